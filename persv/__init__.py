@@ -1,0 +1,1 @@
+"""Voice access control for a door kiosk or a telephone line."""

@@ -1,0 +1,43 @@
+"""What the engine makes of an attempt. Only the access rules turn a verdict into an open door."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Channel(StrEnum):
+    DOOR = "door"
+    PHONE = "phone"
+
+
+class Outcome(StrEnum):
+    ACCEPT = "accept"
+    REJECT = "reject"
+    UNUSABLE = "unusable"
+
+
+class Reason(StrEnum):
+    MATCH = "match"
+    OTHER_VOICE = "other-voice"
+    WRONG_WORDS = "wrong-words"
+    SILENT = "silent"
+    NOISY = "noisy"
+    CLIPPED = "clipped"
+    TOO_SHORT = "too-short"
+    NO_NAME = "no-name"
+
+    @property
+    def outcome(self) -> Outcome:
+        if self is Reason.MATCH:
+            return Outcome.ACCEPT
+        return Outcome.REJECT if self in (Reason.OTHER_VOICE, Reason.WRONG_WORDS) else Outcome.UNUSABLE
+
+
+@dataclass(frozen=True)
+class Verdict:
+    reason: Reason
+    score: float | None = None  # of the voice alone, whatever the word gate says
+    threshold: float | None = None
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.reason.outcome
