@@ -1,0 +1,41 @@
+"""Everything that the dialogue can say. The words and their audio are in `prompts/`, under these names."""
+
+from enum import StrEnum
+
+from persv.verdict import Reason
+
+
+class Phrase(StrEnum):
+    WELCOME = "welcome"
+    SAY_NAME_AND_DIGITS = "say-name-and-digits"
+    SAY_DIGITS = "say-digits"
+    NOT_HEARD = "not-heard"
+    ADMITTED = "admitted"
+    NOT_ACCEPTED = "not-accepted"
+    REFUSED = "refused"
+    TIMED_OUT = "timed-out"
+    FAILED = "failed"
+
+    TOO_QUIET = "too-quiet"
+    TOO_NOISY = "too-noisy"
+    TOO_LOUD = "too-loud"
+    TOO_SHORT = "too-short"
+    NO_NAME = "no-name"
+
+    CONSENT = "consent"
+    DECLINED = "declined"
+    ENROLMENT_STARTS = "enrolment-starts"
+    NEXT_ITEM = "next-item"
+    WRONG_DIGITS = "wrong-digits"
+    OTHER_VOICE = "other-voice"
+    ENROLLED = "enrolled"
+    NOT_ENROLLED = "not-enrolled"
+
+
+ADVICE = {
+    Reason.SILENT: Phrase.TOO_QUIET,
+    Reason.NOISY: Phrase.TOO_NOISY,
+    Reason.CLIPPED: Phrase.TOO_LOUD,
+    Reason.TOO_SHORT: Phrase.TOO_SHORT,
+    Reason.NO_NAME: Phrase.NO_NAME,
+}

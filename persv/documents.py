@@ -1,0 +1,80 @@
+"""YAML files that people edit, checked against a model. Every mistake is an error that says where it is."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from persv.errors import PersvError
+from persv.text import read_text
+
+MAX_BYTES = 100_000
+MAX_DEPTH = 8
+MAX_MISTAKES_SHOWN = 10
+
+T = TypeVar("T")
+
+
+class Document(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _allow_empty_section(cls, value: object) -> object:
+        return value or {}
+
+
+def read_document(path: Path, model: type[T]) -> T:
+    try:
+        content = yaml.load(read_text(path, MAX_BYTES), _TextLoader)
+    except yaml.MarkedYAMLError as error:
+        line = f" line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise PersvError(f"{path}{line}: {error.problem}") from error
+    except yaml.YAMLError as error:
+        raise PersvError(f"{path} is not YAML: {error}") from error
+    try:
+        return TypeAdapter(model).validate_python(content or {})
+    except ValidationError as error:
+        mistakes = error.errors()[:MAX_MISTAKES_SHOWN]
+        raise PersvError("\n".join(f"{path}: {_describe(mistake)}" for mistake in mistakes)) from error
+
+
+def _describe(mistake: ErrorDetails) -> str:
+    place = ".".join(str(part + 1) if isinstance(part, int) else part for part in mistake["loc"]) or "the file"
+    match mistake["type"]:
+        case "extra_forbidden":
+            return f"{place} is not a known setting; check its spelling and indentation"
+        case "missing":
+            return f"{place} is missing"
+        case "model_type" | "dict_type":
+            return f"{place} must be made of `name: value` lines, with a space after the colon"
+        case "value_error":
+            return f"{place}: {mistake['ctx']['error']}"
+    return f"{place}: {mistake['msg']}, not {mistake['input']!r}"
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Leaves every value as text for the model to convert: YAML itself would read the digits 04717 as octal."""
+
+    depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.check_event(yaml.AliasEvent):
+            raise yaml.MarkedYAMLError(None, None, "a value that starts with * needs quotes", self.get_mark())
+        if self.depth == MAX_DEPTH:
+            raise yaml.MarkedYAMLError(None, None, f"nested more than {MAX_DEPTH} deep", self.get_mark())
+        self.depth += 1
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
+        seen = set()
+        for key, _ in node.value:
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(None, None, f"{key.value} is given twice", key.start_mark)
+            seen.add(key.value)
+        return mapping

@@ -1,0 +1,44 @@
+"""What `config.yaml` may hold. The file itself explains each setting."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from persv.documents import Document
+
+SHIPPED = "shipped"
+Name = Annotated[str, Field(min_length=1)]
+
+
+class DialogueSettings(Document):
+    tries: int = Field(default=3, ge=1, le=5)
+    repeats: int = Field(default=3, ge=0, le=5)
+    silences: int = Field(default=2, ge=1, le=5)
+    retakes: int = Field(default=10, ge=0, le=30)
+    wait_seconds: float = Field(default=8, ge=1, le=30)
+    pause_seconds: float = Field(default=2, ge=0.5, le=5)
+    prompts: Name = SHIPPED
+
+
+class KioskSettings(Document):
+    microphone: Name = "default"
+    speaker: Name = "default"
+    speak_digits: bool = False
+    result_seconds: float = Field(default=4, ge=0, le=60)
+
+
+class DoorSettings(Document):
+    kind: Literal["simulated"] = "simulated"
+    unlock_seconds: float = Field(default=5, ge=1, le=60)
+
+
+class EngineSettings(Document):
+    bundle: Name = SHIPPED
+    system: Name = "default"
+
+
+class Settings(Document):
+    dialogue: DialogueSettings = DialogueSettings()
+    kiosk: KioskSettings = KioskSettings()
+    door: DoorSettings = DoorSettings()
+    engine: EngineSettings = EngineSettings()
