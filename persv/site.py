@@ -1,0 +1,77 @@
+"""A site: one folder with its settings, its database and the key to what is encrypted there."""
+
+import os
+import secrets
+from pathlib import Path
+from typing import Self
+
+import platformdirs
+
+from persv import shipped
+from persv.documents import read_document
+from persv.errors import PersvError
+from persv.settings import SHIPPED, Settings
+from persv.store import Store
+from persv.store.vault import KEY_BYTES
+
+CONFIG = "config.yaml"
+DATABASE = "site.db"
+KEY = "site.key"
+
+
+class Site:
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or default_folder()
+        try:
+            if not (self.folder / DATABASE).exists():
+                raise PersvError(f"there is no site in {self.folder}; make one with `persv init`, or give --site")
+            key = (self.folder / KEY).read_bytes()
+        except OSError as error:
+            raise PersvError(f"cannot read {error.filename}: {error.strerror}") from error
+        if len(key) != KEY_BYTES:
+            raise PersvError(f"{self.folder / KEY} is damaged; put back your copy of it")
+        self.settings = read_document(self.folder / CONFIG, Settings)
+        self.store = Store(self.folder / DATABASE, key)
+
+    @classmethod
+    def create(cls, folder: Path | None = None) -> Self:
+        """Make whatever the site lacks. Nothing that exists is changed."""
+        folder = folder or default_folder()
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            _create_private(folder / CONFIG, shipped.CONFIG.read_bytes())
+            if not (folder / DATABASE).exists():  # a new key would only hide that the old one is lost
+                _create_private(folder / KEY, secrets.token_bytes(KEY_BYTES))
+                _create_private(folder / DATABASE, b"")
+        except OSError as error:
+            raise PersvError(f"cannot make a site in {folder}: {error.strerror}") from error
+        return cls(folder)
+
+    @property
+    def bundle(self) -> Path | None:
+        return self._own_file(self.settings.engine.bundle)
+
+    @property
+    def prompts(self) -> Path:
+        return self._own_file(self.settings.dialogue.prompts) or shipped.PROMPTS
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.store.close()
+
+    def _own_file(self, setting: str) -> Path | None:
+        return None if setting == SHIPPED else self.folder / Path(setting).expanduser()
+
+
+def default_folder() -> Path:
+    return platformdirs.user_data_path("persv", appauthor=False)
+
+
+def _create_private(path: Path, content: bytes) -> None:
+    if not path.exists():
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())

@@ -1,0 +1,19 @@
+"""Alembic's migrations. Importing Alembic is slow, so this is only loaded for a database that is out of date."""
+
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import Connection
+
+from persv.errors import PersvError
+
+
+def upgrade(connection: Connection) -> None:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    try:
+        command.upgrade(config, "head")
+    except CommandError as error:
+        raise PersvError(f"the site's database is from a newer persv; upgrade persv to open it ({error})") from error

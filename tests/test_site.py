@@ -1,0 +1,79 @@
+import pytest
+import yaml
+
+from persv import shipped
+from persv.access.people import new_person
+from persv.documents import read_document
+from persv.errors import PersvError
+from persv.settings import Settings
+from persv.site import CONFIG, DATABASE, KEY, Site
+
+
+def settings_from(tmp_path, text):
+    (tmp_path / CONFIG).write_text(text, encoding="utf-8")
+    return read_document(tmp_path / CONFIG, Settings)
+
+
+def test_a_site_is_private_to_its_owner(site):
+    modes = {path.name: path.stat().st_mode & 0o777 for path in [site.folder, *site.folder.iterdir()]}
+    assert modes == {"site": 0o700, CONFIG: 0o600, DATABASE: 0o600, KEY: 0o600}
+
+
+def test_making_a_site_again_changes_nothing(site):
+    site.store.add_person(new_person("alice", "Alice"))
+    (site.folder / CONFIG).write_text("dialogue: {tries: 2}")
+    key = (site.folder / KEY).read_bytes()
+    with Site.create(site.folder) as again:
+        assert (again.settings.dialogue.tries, len(again.store.people())) == (2, 1)
+    assert (site.folder / KEY).read_bytes() == key
+
+
+def test_a_lost_key_is_reported_and_not_replaced(site):
+    (site.folder / KEY).unlink()
+    with pytest.raises(PersvError, match=r"cannot read .*site\.key"):
+        Site.create(site.folder)
+    assert not (site.folder / KEY).exists()
+
+
+@pytest.mark.parametrize(("file", "message"), [(KEY, r"site\.key is damaged"), (DATABASE, "file is not a database")])
+def test_a_damaged_file_is_named(site, file, message):
+    (site.folder / file).write_text("damaged " * 100)
+    with pytest.raises(PersvError, match=message):
+        Site(site.folder)
+
+
+def test_the_shipped_config_shows_every_setting_at_its_default():
+    assert yaml.safe_load(shipped.CONFIG.read_text(encoding="utf-8")) == Settings().model_dump()
+    assert read_document(shipped.CONFIG, Settings) == Settings()
+
+
+@pytest.mark.parametrize(
+    "text", ["", "# nothing\n", "dialogue:\n  # tries: 2\n", "\ufeffdoor:\r\n  kind: simulated\r\n"]
+)
+def test_settings_that_are_left_out_take_their_defaults(tmp_path, text):
+    assert settings_from(tmp_path, text) == Settings()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("dialogue:\n  trys: 3", r"dialogue\.trys is not a known setting"),
+        ("dialogue:\ntries: 3", "tries is not a known setting"),
+        ("dialogue:\n  tries: 99", r"dialogue\.tries: .* less than or equal to 5, not '99'"),
+        ("dialogue:\n  tries:", r"dialogue\.tries: .* integer"),
+        ("dialogue:\n  tries:2", "dialogue must be made of `name: value` lines"),
+        ("dialogue:\n  pause_seconds: 1,5", r"dialogue\.pause_seconds: .* number"),
+        ("dialogue:\n  pause_seconds: nan", r"dialogue\.pause_seconds"),
+        ("door:\n  kind: relay", r"door\.kind: .*'simulated'"),
+        ("dialogue:\n  tries: 1\n  tries: 5", "line 3: tries is given twice"),
+        ("dialogue:\n\ttries: 1", "line 2"),
+        ("a: &a [1]\nb: *a", r"line 2: a value that starts with \* needs quotes"),
+        ("[" * 5000, "nested more than 8 deep"),
+        ("#" * 200_000, "the limit is 100 KB"),
+        ("a: \x00", "is not YAML"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_mistake_in_the_settings_is_named(tmp_path, text, message):
+    with pytest.raises(PersvError, match=message):
+        settings_from(tmp_path, text)
