@@ -70,3 +70,7 @@ class Speaker:
     def say(self, digits, name=(), pause=0.1):
         """The digits, after `name`, which is a sequence of words as samples."""
         return join([*name, *(self.word(DIGIT_WORDS[int(digit)]) for digit in digits)], pause)
+
+    def name(self, words=("seven", "zero")):
+        """A stand-in for a spoken name, which the digit corpora lack: words of theirs, backwards."""
+        return [self.word(word)[::-1] for word in words]

@@ -1,0 +1,23 @@
+"""Lines carry sound and keys between a person and the dialogue. They decide nothing."""
+
+from collections.abc import Generator
+from typing import Protocol
+
+from persv.access.messages import HungUp, Key, Say, Silence
+from persv.arrays import Floats
+from persv.verdict import Channel
+
+Incoming = Generator[Floats | Key | HungUp, None, None]
+
+
+class Line(Protocol):
+    channel: Channel
+    played: bool  # recordings stand in for a person, so nothing on this line proves who is there
+
+    def say(self, say: Say) -> None:
+        """Return when the prompt is over, or when a key cuts it short."""
+
+    def listen(self) -> Incoming:
+        """Chunks of audio from now on, with none of the prompt in them, and keys as they are pressed."""
+
+    def await_key(self, seconds: float) -> Key | Silence | HungUp: ...

@@ -1,0 +1,59 @@
+"""A terminal's keyboard or number pad, as the keys of a telephone."""
+
+import os
+import re
+import select
+import sys
+import termios
+import time
+import tty
+from collections import deque
+from typing import Self
+
+from persv.access.messages import ENTER_KEY, REPEAT_KEY, HungUp, Key
+from persv.errors import PersvError
+
+KEYS: dict[str, Key | HungUp] = {
+    **{key: Key(key) for key in "0123456789*#"},
+    "\n": Key(ENTER_KEY),
+    "\r": Key(ENTER_KEY),
+    "\x7f": Key(REPEAT_KEY),  # Backspace, since star is what cancels a number
+    "\x1b": HungUp(),
+}
+# Arrows and function keys send sequences with Escape and digits in them, which must not count as those keys.
+_PRESS = re.compile(r"\x1b[\[O][0-9;]*.|.", re.DOTALL)
+
+
+class Keyboard:
+    """Takes keys from standard input as they are pressed, without showing them."""
+
+    def __init__(self) -> None:
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+            raise PersvError("this command needs a terminal; without one, use `persv call` or `persv enrol --from`")
+        self._terminal = sys.stdin.fileno()
+        self._pressed: deque[Key | HungUp] = deque()
+
+    def __enter__(self) -> Self:
+        self._mode = termios.tcgetattr(self._terminal)
+        tty.setcbreak(self._terminal)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        termios.tcsetattr(self._terminal, termios.TCSAFLUSH, self._mode)
+
+    def peek(self, seconds: float = 0) -> Key | HungUp | None:
+        """The next key, which is left to be read, or None if there is none within `seconds`."""
+        deadline = time.monotonic() + seconds
+        while not self._pressed and select.select([self._terminal], [], [], max(deadline - time.monotonic(), 0))[0]:
+            typed = os.read(self._terminal, 1024).decode("latin-1")
+            if not typed:
+                raise EOFError
+            self._pressed.extend(KEYS[press] for press in _PRESS.findall(typed) if press in KEYS)
+        return self._pressed[0] if self._pressed else None
+
+    def read(self, seconds: float = 0) -> Key | HungUp | None:
+        return self._pressed.popleft() if self.peek(seconds) else None
+
+    def discard(self) -> None:
+        termios.tcflush(self._terminal, termios.TCIFLUSH)
+        self._pressed.clear()

@@ -1,0 +1,52 @@
+"""A PulseAudio server of the tests' own, with one room in it: what is played there, the microphone hears."""
+
+import ctypes.util
+import os
+import shutil
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from needs import need
+from persv.audio import RATE
+
+
+class Room:
+    def __init__(self, environment):
+        self.environment = environment
+
+    def play(self, samples):
+        command = ["pacat", "--format=float32le", f"--rate={RATE}", "--channels=1", "--latency-msec=200"]
+        subprocess.run(command, input=samples.astype("<f4").tobytes(), env=self.environment, check=True, timeout=60)
+
+
+@contextmanager
+def sound_server():
+    alsa_plugin = any(Path("/usr").glob("lib*/*/alsa-lib/libasound_module_pcm_pulse.so"))
+    need(
+        shutil.which("pulseaudio") and shutil.which("pacat") and ctypes.util.find_library("portaudio") and alsa_plugin,
+        "the packages libportaudio2, libasound2-plugins, pulseaudio and pulseaudio-utils",
+    )
+    with TemporaryDirectory() as home:  # not pytest's folder, whose path may be too long for a socket
+        Path(home, ".asoundrc").write_text("pcm.!default { type pulse }\n")  # never the machine's own sound card
+        environment = os.environ | {
+            **dict.fromkeys(["HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"], home),
+            "PULSE_SERVER": f"unix:{home}/socket",
+            "PULSE_SINK": "room",
+            "PULSE_SOURCE": "room.monitor",
+        }
+        command = [
+            *("pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1", "--log-level=error"),
+            *("-L", f"module-native-protocol-unix socket={home}/socket auth-anonymous=1"),
+            *("-L", f"module-null-sink sink_name=room rate={RATE} channels=1 norewinds=1"),
+        ]
+        with subprocess.Popen(command, env=environment) as server:
+            try:
+                while subprocess.run(["pactl", "info"], env=environment, capture_output=True).returncode:
+                    assert server.poll() is None, "PulseAudio did not start"
+                    time.sleep(0.05)
+                yield Room(environment)
+            finally:
+                server.terminate()
