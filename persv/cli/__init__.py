@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from persv.cli import lab
+from persv.cli import lab, site, visits, voices
 from persv.errors import PersvError
 from persv.text import printable
 
@@ -28,19 +28,24 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option(
     "--site",
+    "folder",
     type=click.Path(path_type=Path, file_okay=False),
     envvar="PERSV_SITE",
     help="The site's folder. Default: $PERSV_SITE, or else persv in your data folder.",
 )
 @click.version_option(package_name="persv")
 @click.pass_context
-def main(ctx: click.Context, site: Path | None) -> None:
+def main(ctx: click.Context, folder: Path | None) -> None:
     """Voice access control for a door kiosk or a telephone line."""
     # An attempt's matrices are small: more threads would cost CPU and save no time.
     for setting in BLAS_THREAD_SETTINGS:
         os.environ.setdefault(setting, "1")
-    ctx.obj = site
+    ctx.obj = folder
 
 
-for command in (lab.train, lab.evaluate, lab.transcribe):
+for command in (
+    *(site.init, site.people, voices.enrol, voices.verify),
+    *(visits.demo, visits.call, visits.kiosk),
+    *(lab.train, lab.evaluate, lab.transcribe),
+):
     main.add_command(command)

@@ -1,0 +1,79 @@
+"""Commands that enrol a voice and check a recording against it."""
+
+import json
+from pathlib import Path
+
+import click
+
+from persv.access.people import Enrolee
+from persv.cli.site import json_option, open_site, replace_option
+from persv.errors import PersvError
+from persv.explanations import EXPLANATIONS, describe
+from persv.text import parse_digits, printable
+from persv.verdict import Channel, Outcome
+
+EXIT_CODES = {Outcome.ACCEPT: 0, Outcome.REJECT: 1, Outcome.UNUSABLE: 3}
+
+
+@click.command()
+@click.argument("person_id", metavar="ID")
+@click.option("--from", "table", type=click.Path(path_type=Path), help="Use the rows of this enrol.tsv that are ID's.")
+@click.option("--consent", metavar="NOTE", help="With --from: how and when the person agreed, for the record.")
+@click.option("--no-name", is_flag=True, help="Digits only: the person will always key in their number.")
+@replace_option
+def enrol(person_id: str, table: Path | None, consent: str | None, no_name: bool, replace: bool) -> None:
+    """Enrol a person at the microphone, or from recordings."""
+    consent = (consent or "").strip()
+    if table and not consent:
+        raise click.UsageError("--from needs --consent, with a note of how and when the person agreed")
+    if consent and not table:
+        raise click.UsageError("--consent goes with --from; at the microphone, the person is asked")
+    site = open_site()
+    site.store.check_may_enrol(person_id, replace)
+    keypad = site.store.person(person_id).keypad
+    if table:
+        from persv.table_enrolment import enrol_from_table
+        from persv.voices import Voices
+
+        done = enrol_from_table(Voices(site), person_id, table, printable(consent), replace)
+        for where, problem in done.skipped.items():
+            click.echo(printable(f"Left out {where}: {EXPLANATIONS[problem]}"), err=True)
+        if done.missing_digits:
+            click.echo(f"No recording holds {', '.join(done.missing_digits)}: expect more refusals.", err=True)
+        click.echo(f"Enrolled {person_id} from {done.used} recordings. At the door, they key in {keypad}.")
+    else:
+        from persv.ui.kiosk import Kiosk
+
+        ending = Kiosk(site).enrol(Enrolee(person_id, not no_name, replace))
+        if not ending.succeeded:
+            click.echo(f"Nothing was stored for {person_id}: {ending}.")
+            raise SystemExit(1)
+        click.echo(f"Enrolled {person_id}. Their keypad number is {keypad}.")
+
+
+@click.command()
+@click.argument("person_id", metavar="ID")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--prompt", required=True, metavar="DIGITS", help="The digits that the recording should hold.")
+@click.option("--channel", type=click.Choice(Channel, case_sensitive=False), default="door", show_default=True)
+@json_option
+def verify(person_id: str, file: Path, prompt: str, channel: Channel, as_json: bool) -> None:
+    """Check one recording against a person's voice.
+
+    It opens no door and records nothing. Exits 0 to accept, 1 to reject, 2 on a bad call and 3 for unusable speech.
+    """
+    from persv.audio.files import read_audio
+    from persv.voices import Voices
+
+    digits = parse_digits(prompt, "--prompt")
+    site = open_site()
+    if not site.store.person(person_id).enrolled:
+        raise PersvError(f"{person_id} is not enrolled; see `persv enrol --help`")
+    voices = Voices(site)
+    verdict = voices.verify(person_id, voices.read(read_audio(file), digits), channel)
+    if as_json:
+        scores = {"score": verdict.score, "threshold": verdict.threshold}
+        click.echo(json.dumps({"id": person_id, "decision": verdict.outcome, "reason": verdict.reason, **scores}))
+    else:
+        click.echo(describe(verdict))
+    raise SystemExit(EXIT_CODES[verdict.outcome])

@@ -1,0 +1,1 @@
+"""What people see: the kiosk, and the transcript of a played call."""
