@@ -3,7 +3,7 @@
 
 welcome: Welcome. You can key in your number, then hash. Press star to hear the digits again.
 say-name-and-digits: Say your name, then these digits.
-say-digits: Say these digits.
+say-digits: Please say these digits.
 not-heard: I did not hear anything.
 admitted: Thank you. The door is open.
 not-accepted: Sorry, that was not accepted.
