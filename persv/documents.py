@@ -27,11 +27,13 @@ class Document(BaseModel):
 
 
 def read_document(path: Path, model: type[T]) -> T:
+    text = read_text(path, MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
     try:
-        content = yaml.load(read_text(path, MAX_BYTES), _TextLoader)
+        content = yaml.load(text, _TextLoader)
     except yaml.MarkedYAMLError as error:
         line = f" line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise PersvError(f"{path}{line}: {error.problem}") from error
+        advice = "; check its quotes and indentation, which must be spaces" if error.context else ""
+        raise PersvError(f"{path}{line}: {error.problem}{advice}") from error
     except yaml.YAMLError as error:
         raise PersvError(f"{path} is not YAML: {error}") from error
     try:

@@ -48,7 +48,7 @@ def test_the_shipped_config_shows_every_setting_at_its_default():
 
 
 @pytest.mark.parametrize(
-    "text", ["", "# nothing\n", "dialogue:\n  # tries: 2\n", "\ufeffdoor:\r\n  kind: simulated\r\n"]
+    "text", ["", "# nothing\n", "dialogue:\n  # tries: 2\n", "\ufeffdoor:\r\n  kind:\u00a0simulated\r\n"]
 )
 def test_settings_that_are_left_out_take_their_defaults(tmp_path, text):
     assert settings_from(tmp_path, text) == Settings()
@@ -66,7 +66,7 @@ def test_settings_that_are_left_out_take_their_defaults(tmp_path, text):
         ("dialogue:\n  pause_seconds: nan", r"dialogue\.pause_seconds"),
         ("door:\n  kind: relay", r"door\.kind: .*'simulated'"),
         ("dialogue:\n  tries: 1\n  tries: 5", "line 3: tries is given twice"),
-        ("dialogue:\n\ttries: 1", "line 2"),
+        ("dialogue:\n\ttries: 1", "line 2: .* must be spaces"),
         ("a: &a [1]\nb: *a", r"line 2: a value that starts with \* needs quotes"),
         ("[" * 5000, "nested more than 8 deep"),
         ("#" * 200_000, "the limit is 100 KB"),
