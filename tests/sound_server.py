@@ -12,14 +12,24 @@ from tempfile import TemporaryDirectory
 from needs import need
 from persv.audio import RATE
 
+SAMPLES = ["--format=float32le", f"--rate={RATE}", "--channels=1", "--latency-msec=200"]
+
 
 class Room:
     def __init__(self, environment):
         self.environment = environment
 
     def play(self, samples):
-        command = ["pacat", "--format=float32le", f"--rate={RATE}", "--channels=1", "--latency-msec=200"]
-        subprocess.run(command, input=samples.astype("<f4").tobytes(), env=self.environment, check=True, timeout=60)
+        data = samples.astype("<f4").tobytes()
+        subprocess.run(["pacat", *SAMPLES], input=data, env=self.environment, check=True, timeout=60)
+
+    @contextmanager
+    def recording(self, path):
+        with subprocess.Popen(["parec", *SAMPLES, "--file-format=wav", path], env=self.environment) as recorder:
+            try:
+                yield
+            finally:
+                recorder.terminate()
 
 
 @contextmanager

@@ -93,8 +93,8 @@ class Screen:
             centre.style = "bright_white" if view.symbols.isdigit() else view.colour
         body = Layout()
         body.split_column(
-            _band(Text(view.notice, style="bold yellow", justify="center"), 2),
-            _band(Text(view.message, style="bold", justify="center"), 3),
+            _band(Text(view.notice, style="bold yellow", justify="center"), 3),
+            _band(Text(view.message, style="bold", justify="center"), 2),
             _band(centre),
             _band(_meter(view.level), 3),
             _band(Text(view.keys, style="dim"), 1),
