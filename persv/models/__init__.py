@@ -1,0 +1,1 @@
+"""Pure mathematics: nothing here knows of audio, files or people."""
