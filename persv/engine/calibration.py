@@ -1,0 +1,46 @@
+"""From subsystem scores to a fused score (3.23), and the threshold that holds a visit to its false-accept target."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from persv.arrays import Floats
+
+FALSE_ACCEPTS = 0.001  # of impostors' visits
+FIRST_TRY_SHARE, RETRY_SHARE = 0.6, 0.2  # of that rate, spent on each of three tries
+
+
+@dataclass(frozen=True)
+class Tail:
+    """The upper half of the impostors' scores, as half a normal distribution. The lower half opens no door."""
+
+    median: float
+    spread: float
+
+    @classmethod
+    def of(cls, scores: Floats) -> "Tail":
+        median = float(np.median(scores))
+        return cls(median, float(np.sqrt(2 * np.mean(np.square(np.maximum(scores - median, 0))))))
+
+    def exceeded_by(self, rate: float, narrowing: float = 1.0) -> float:
+        return self.median + NormalDist().inv_cdf(1 - rate) * self.spread * narrowing
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Of one system on one channel."""
+
+    weights: Floats  # (subsystems,)
+    offset: float
+    impostors: Tail
+    persistence: float  # the share of their variance that belongs to the pair of voices, and survives averaging
+
+    def fuse(self, scores: Floats) -> Floats:
+        return scores @ self.weights + self.offset
+
+    def threshold(self, strings: int = 1, retry: bool = False, site: Tail | None = None) -> float:
+        """For the mean score of so many strings. A site's own impostor scores can raise it, and never lower it."""
+        rate = FALSE_ACCEPTS * (RETRY_SHARE if retry else FIRST_TRY_SHARE)
+        narrowing = (self.persistence + (1 - self.persistence) / strings) ** 0.5
+        return max(tail.exceeded_by(rate, narrowing) for tail in (self.impostors, site or self.impostors))

@@ -1,0 +1,55 @@
+"""A site's own voices: they show what its people have in common, and how often they would pass as each other."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from persv.arrays import Floats
+from persv.engine.calibration import Calibration, Tail
+from persv.engine.compensated import as_enrolled, similarities, voice
+from persv.engine.speech import Parameters
+from persv.engine.voiceprint import Voiceprint
+
+SIZE = 40  # more voices add little, and a fixed number keeps a large site as quick as a small one
+PRIOR_PEOPLE = 2  # what the bundle's own impostor scores count for
+
+
+class Cohort:
+    def __init__(self, members: Sequence[Voiceprint]) -> None:
+        """Two or more voiceprints of one engine."""
+        self._places = {member.token: place for place, member in enumerate(members)}
+        self._voices = {
+            name: np.stack([voice(as_enrolled(member.models[name])) for member in members])
+            for name in members[0].models
+        }
+        self._totals = {name: voices.sum(axis=0) for name, voices in self._voices.items()}
+        # (probes, members, subsystems), and whose each probe is
+        self.scores = np.array([self._try(member, probe) for member in members for probe in range(len(member.probes))])
+        self.speakers = np.repeat(np.arange(len(members)), [len(member.probes) for member in members])
+        self._impostor_scores = self.scores[self.speakers[:, None] != np.arange(len(members))]
+
+    def others(self, subsystem: str, voiceprint: Voiceprint) -> Parameters:
+        """The sum and count of the voices that are not this one."""
+        total, voices = self._totals[subsystem], self._voices[subsystem]
+        if voiceprint.token not in self._places:
+            return {"others": total, "others_count": len(voices)}
+        return {"others": total - voices[self._places[voiceprint.token]], "others_count": len(voices) - 1}
+
+    def impostors(self, calibration: Calibration) -> Tail:
+        """How members score as each other. With few of them, it leans on what the bundle measured."""
+        own, shipped = Tail.of(calibration.fuse(self._impostor_scores)), calibration.impostors
+        trust = (len(self._places) - 1) / (len(self._places) - 1 + PRIOR_PEOPLE)
+        return Tail(
+            shipped.median + trust * (own.median - shipped.median),
+            shipped.spread + trust * (own.spread - shipped.spread),
+        )
+
+    def _try(self, member: Voiceprint, probe: int) -> Floats:
+        """A member's take against every member, scored as a stranger's would be: without their voice in the cohort."""
+        columns = []
+        for name, voices in self._voices.items():
+            others = self.others(name, member)
+            columns.append(
+                similarities(member.probes[probe][name], voices, others["others"], others["others_count"] - 1)
+            )
+        return np.column_stack(columns)

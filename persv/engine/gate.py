@@ -1,0 +1,99 @@
+"""The word gate: were the prompted digits said? Forced alignment alone would fit any prompt to any recording."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from persv.arrays import Floats, Ints
+from persv.engine import grammar
+from persv.engine.grammar import DIGITS, SILENCE, WORD_COST, Grammar
+from persv.engine.segmenter import Alignment
+from persv.engine.speech import Reading, Speech
+from persv.models.hmm import best_score
+
+MAX_MISFIT = 3.6  # per step, in the two worst words, under the segmenter's own scores
+
+SHARPNESS = 10.0  # turns the cosine between two sounds into something like a log-likelihood
+GARBAGE_HANDICAP = 2.5
+PRIOR_STEPS = 2.0  # how much everyone's way of saying a digit counts beside the speaker's own steps
+NAME_SOUNDS = 60
+MAX_SHORTFALL = 0.35  # per step of speech
+
+
+def fits_anyone(unit_scores: Floats, alignment: Alignment) -> bool:
+    """A lenient check, for when the speaker's accent is not known: at enrolment, or before the claim is."""
+    misfit = unit_scores.max(axis=1) - unit_scores[np.arange(len(unit_scores)), alignment.units]
+    return bool(np.mean(sorted(misfit[word.steps].mean() for word in alignment.words)[-2:]) < MAX_MISFIT)
+
+
+@dataclass(frozen=True)
+class OwnWords:
+    """How one person sounds in each state of each digit, and in their name."""
+
+    states: Floats  # (states, dimensions)
+    name: Floats  # (sounds, dimensions), empty without a name
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Decodes with the claimed speaker's own word models, which know their accent."""
+
+    pronunciations: dict[str, tuple[Ints, ...]]
+    centre: Floats  # (units,)
+    projection: Floats  # (units, dimensions)
+    typical: Floats  # (states, dimensions): the mean sound of each state over the training speakers
+
+    def sounds(self, unit_scores: Floats) -> Floats:
+        """Unit vectors (steps, dimensions): the segmenter's scores say more than which unit is best."""
+        return unit_length((unit_scores - unit_scores.mean(axis=1, keepdims=True) - self.centre) @ self.projection)
+
+    def state_sums(self, speech: Speech, sounds: Floats) -> Floats:
+        states = np.where(speech.units == SILENCE, SILENCE, -1)
+        for word in speech.words:
+            states[word.steps] = self._states[int(word.digit), speech.units[word.steps]]
+        return (states == np.arange(self._states.max() + 1)[:, None]) @ sounds
+
+    def learn(self, readings: Sequence[Reading]) -> OwnWords:
+        sums = sum(self.state_sums(reading.speech, reading.sounds) for reading in readings)
+        name = np.concatenate([reading.sounds[reading.name] for reading in readings])
+        chosen = np.linspace(0, len(name) - 1, min(len(name), NAME_SOUNDS)).astype(int)
+        return OwnWords(
+            unit_length(sums + PRIOR_STEPS * self.typical).astype(np.float16), name[chosen].astype(np.float16)
+        )
+
+    def shortfall(self, own: OwnWords, reading: Reading) -> float:
+        """How far the prompt's best path falls below that of any digits at all, or of other speech."""
+        states = SHARPNESS * reading.sounds @ own.states.astype(np.float32).T
+        garbage = states[:, SILENCE + 1 :].max(axis=1) - GARBAGE_HANDICAP
+        if len(own.name):
+            garbage = np.maximum(garbage, SHARPNESS * (reading.sounds @ own.name.astype(np.float32).T).max(axis=1) - 1)
+        scores = np.column_stack([states, garbage])
+        prompted = grammar.in_order([self._spelled[int(digit)] for digit in reading.prompt], other_speech=True)
+        forced = best_score(prompted.graph, scores[:, prompted.units]) - WORD_COST * len(reading.prompt)
+        free = best_score(self._digit_loop.graph, scores[:, self._digit_loop.units])
+        return (free - forced) / sum(word.end - word.start for word in reading.speech.words)
+
+    def passes(self, own: OwnWords, reading: Reading) -> bool:
+        return self.shortfall(own, reading) < MAX_SHORTFALL
+
+    @cached_property
+    def _states(self) -> Ints:
+        """(digits, units): a state of its own for each unit of each digit. State 0 is silence."""
+        used = np.zeros((len(DIGITS), len(self.centre)), bool)
+        for digit in DIGITS:
+            used[int(digit), np.concatenate(self.pronunciations[digit])] = True
+        return used * np.cumsum(used).reshape(used.shape)
+
+    @cached_property
+    def _spelled(self) -> list[list[Ints]]:
+        return [[self._states[int(digit), units] for units in self.pronunciations[digit]] for digit in DIGITS]
+
+    @cached_property
+    def _digit_loop(self) -> Grammar:
+        return grammar.any_order(self._spelled)
+
+
+def unit_length(vectors: Floats) -> Floats:
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)

@@ -1,0 +1,74 @@
+"""Spoken names, recognised against each person's own recordings of theirs, and so in any language."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from persv.arrays import Floats, Ints, Packable
+from persv.engine.gate import unit_length
+from persv.engine.grammar import GARBAGE
+from persv.engine.segmenter import STEPS_PER_SECOND
+from persv.engine.speech import Reading
+from persv.models.warping import warped_distances
+
+MIN_SECONDS, MAX_SECONDS = 0.2, 5.0
+MAX_PAUSE_SECONDS = 0.7  # within a name; what comes before a longer pause is a cough or an "um"
+TEMPLATES = 5
+OUTLINE_PARTS = 6
+SHORTLIST = 30
+MAX_DISTANCE = 0.45
+
+
+def find_name(units: Ints) -> slice:
+    """The steps of the name, from the units that precede the first digit."""
+    steps = np.flatnonzero(units == GARBAGE)
+    runs = np.split(steps, np.flatnonzero(np.diff(steps) > MAX_PAUSE_SECONDS * STEPS_PER_SECOND) + 1)
+    runs = [run for run in runs if len(run) >= MIN_SECONDS * STEPS_PER_SECOND]
+    if not runs:
+        return slice(0, 0)
+    end = int(runs[-1][-1]) + 1
+    return slice(max(int(runs[-1][0]), end - int(MAX_SECONDS * STEPS_PER_SECOND)), end)
+
+
+@dataclass(frozen=True)
+class NamePrint(Packable):
+    templates: tuple[Floats, ...]  # (steps, dimensions) each
+
+    @classmethod
+    def of(cls, takes: Sequence[Floats]) -> "NamePrint":
+        """The takes that are most like the others."""
+        typical = np.argsort([np.median(warped_distances(take, takes)) for take in takes])[:TEMPLATES]
+        return cls(tuple(takes[index].astype(np.float16) for index in typical))
+
+
+class Directory:
+    def __init__(self, prints: Mapping[str, NamePrint]) -> None:
+        self._people, self._prints = list(prints), list(prints.values())
+        self._outlines = np.array(
+            [unit_length(np.sum([_outline(t) for t in each.templates], axis=0)) for each in self._prints]
+        )
+
+    def distances(self, reading: Reading) -> dict[str, float]:
+        """To the names that are nearest in outline. Only those are worth warping."""
+        said = reading.sounds[reading.name]
+        if not len(said) or not self._people:
+            return {}
+        nearest = np.argsort(self._outlines @ _outline(said))[-SHORTLIST:]
+        templates = [self._prints[index].templates for index in nearest]
+        distances = warped_distances(said, [template for own in templates for template in own])
+        by_person = np.split(distances, np.cumsum([len(own) for own in templates])[:-1])
+        return {
+            self._people[index]: float(np.sort(own)[:2].mean()) for index, own in zip(nearest, by_person, strict=True)
+        }
+
+    def find(self, reading: Reading) -> str | None:
+        """Whose name was said, if it is close to anyone's. Of namesakes, the one who says it most like this."""
+        close = {person: distance for person, distance in self.distances(reading).items() if distance < MAX_DISTANCE}
+        return min(close, key=close.__getitem__, default=None)
+
+
+def _outline(sounds: Floats) -> Floats:
+    """A sequence of any length as one vector: the mean sound around each of a few evenly spaced moments."""
+    apart = np.linspace(0, OUTLINE_PARTS - 1, len(sounds)) - np.arange(OUTLINE_PARTS)[:, None]
+    return unit_length((np.exp(-np.square(apart)).astype(np.float32) @ sounds).ravel())

@@ -1,0 +1,194 @@
+"""Reads recordings, enrols voices and verifies claims."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from persv.arrays import Floats
+from persv.engine import bundle as bundles
+from persv.engine import gate, names, one_voice, quality
+from persv.engine.bundle import Bundle
+from persv.engine.calibration import Calibration
+from persv.engine.cohort import SIZE, Cohort
+from persv.engine.grammar import DIGITS, GARBAGE, SILENCE
+from persv.engine.names import NamePrint
+from persv.engine.recipes import DEFAULT, RECIPES
+from persv.engine.segmenter import Word
+from persv.engine.speech import Parameters, Reading, Speech
+from persv.engine.voiceprint import Voiceprint
+from persv.errors import PersvError
+from persv.verdict import Channel, Outcome, Reason, Verdict
+
+REVISION = 1  # raise it when a change to the code outdates stored prints, and sites will rebuild them
+FULL_PROMPT, MIN_PROMPT, MAX_PROMPT = 5, 3, 30  # digits
+PROBES = 2
+REFRESH_RATE = 1e-7  # of impostors, who would score high enough to refresh a voiceprint
+
+
+class Engine:
+    def __init__(self, bundle: Path | Bundle | None = None, system: str = DEFAULT) -> None:
+        """With no bundle, the English one that ships."""
+        if system not in RECIPES:
+            raise PersvError(f"there is no system called {system!r}; choose from {', '.join(RECIPES)}")
+        self.bundle, checksum = (
+            (bundle, "unsaved") if isinstance(bundle, Bundle) else bundles.load(bundle or bundles.ENGLISH)
+        )
+        self.version = f"{REVISION}-{checksum}-{system}"
+        self._system, self._recipe = system, RECIPES[system]
+
+    def transcribe(self, samples: Floats) -> list[Word]:
+        samples, spectrum, scores = self._listen(samples)
+        if quality.problem(samples, spectrum, scores, digits=0) in (Reason.SILENT, Reason.NOISY):
+            return []
+        return self.bundle.segmenter.recognise(scores).words
+
+    def read(self, samples: Floats, prompt: str, named: bool = False) -> Reading:
+        """Find the prompt in 8 kHz samples. Speech before it is the name if `named`; other speech is ignored."""
+        if not 0 < len(prompt) <= MAX_PROMPT or not set(prompt) <= set(DIGITS):
+            raise PersvError(f"a prompt must be 1 to {MAX_PROMPT} digits, not {prompt[: 2 * MAX_PROMPT]!r}")
+        samples, spectrum, scores = self._listen(samples)
+        alignment = self.bundle.segmenter.align(scores, prompt)
+        name = names.find_name(alignment.units[: alignment.words[0].start if named and alignment.words else 0])
+        problem = quality.problem(samples, spectrum, scores, len(prompt))
+        if not problem and not alignment.words:
+            problem = Reason.TOO_SHORT
+        if not problem and not gate.fits_anyone(scores, alignment):
+            problem = Reason.WRONG_WORDS
+        if not problem and named and not name.stop:
+            problem = Reason.NO_NAME
+        units = np.where(alignment.units == GARBAGE, SILENCE, alignment.units)
+        units[name] = alignment.units[name]
+        return Reading(prompt, Speech(spectrum, alignment.words, units), self.bundle.gate.sounds(scores), name, problem)
+
+    def enrol(self, readings: Sequence[Reading]) -> Voiceprint:
+        takes = [reading for reading in readings if reading.has_speech]
+        if not takes:
+            raise PersvError("none of the enrolment recordings holds its digits")
+        longest = [] if self._recipe.paper else sorted(takes, key=lambda take: -len(take.prompt))[:PROBES]
+        probes = tuple({name: self._observe(name, take).probe for name in self._recipe.subsystems} for take in longest)
+        return Voiceprint(
+            self.version, secrets.token_hex(8), self._models(takes), self.bundle.gate.learn(takes), probes
+        )
+
+    def name_print(self, readings: Sequence[Reading]) -> NamePrint:
+        takes = [reading.sounds[reading.name] for reading in readings if reading.name.stop]
+        if not takes:
+            raise PersvError("none of the enrolment recordings holds a name")
+        return NamePrint.of(takes)
+
+    def odd_takes(self, readings: Sequence[Reading]) -> list[int]:
+        """The indexes of the takes that sound like someone else. The default system judges, as it errs least."""
+        judge, calibration = Engine(self.bundle), self.bundle.calibrations[DEFAULT][Channel.DOOR]
+        places = [place for place, reading in enumerate(readings) if reading.has_speech]
+        takes = [readings[place] for place in places]
+
+        def score(enrolled: list[int], tested: list[int]) -> list[float]:
+            models = judge._models([takes[take] for take in enrolled])
+            return [float(calibration.fuse(judge._scores(models, takes[take]))) for take in tested]
+
+        return [places[take] for take in one_voice.odd_takes([t.prompt for t in takes], score, calibration.impostors)]
+
+    def cohort(self, voiceprints: Sequence[Voiceprint]) -> Cohort | None:
+        """Of a site, from the first few of its voiceprints. None for one person, or a system that takes no cohort."""
+        if self._recipe.paper or len(voiceprints) < 2:
+            return None
+        return Cohort([self._own(voiceprint) for voiceprint in voiceprints[:SIZE]])
+
+    def calibration(self, channel: Channel) -> Calibration:
+        return self.bundle.calibrations[self._system][channel]
+
+    def subsystem_scores(self, voiceprint: Voiceprint, reading: Reading, cohort: Cohort | None = None) -> Floats:
+        models = self._own(voiceprint).models
+        if cohort:
+            models = {name: model | cohort.others(name, voiceprint) for name, model in models.items()}
+        return self._scores(models, reading)
+
+    def verify(
+        self,
+        voiceprint: Voiceprint,
+        reading: Reading,
+        channel: Channel,
+        cohort: Cohort | None = None,
+        earlier: Sequence[Verdict | None] = (),
+    ) -> Verdict:
+        """`earlier` has the verdict on each earlier try of this visit, or None where it claimed someone else.
+
+        Those that failed on the voice alone are joined with this string, so that a close call can still pass.
+        """
+        if not reading.has_speech:
+            return Verdict(reading.problem or Reason.TOO_SHORT)
+        calibration = self.calibration(channel)
+        score = float(calibration.fuse(self.subsystem_scores(voiceprint, reading, cohort)))
+        if not np.isfinite(score):
+            return Verdict(Reason.TOO_SHORT)
+        joined = [v.score for v in earlier if v and v.reason is Reason.OTHER_VOICE and v.score is not None]
+        needed = calibration.threshold(
+            len(joined) + 1, bool(earlier), cohort.impostors(calibration) if cohort else None
+        )
+        threshold = needed * (len(joined) + 1) - sum(joined)  # what this string must add to bring the mean there
+        return Verdict(self._reason(voiceprint, reading, score > threshold), score, threshold)
+
+    def refresh(
+        self, voiceprint: Voiceprint, reading: Reading, channel: Channel, cohort: Cohort | None = None
+    ) -> Voiceprint | None:
+        """The voiceprint with this attempt added, or None if there is any doubt of it.
+
+        The voice as enrolled judges, never the refreshed one, so nobody can walk a voiceprint toward their own voice.
+        """
+        verdict = self.verify(voiceprint.as_enrolled(), reading, channel, cohort)
+        if self._recipe.paper or verdict.outcome is not Outcome.ACCEPT or verdict.score is None:
+            return None
+        calibration = self.calibration(channel)
+        tails = [calibration.impostors, *([cohort.impostors(calibration)] if cohort else [])]
+        if verdict.score < max(tail.exceeded_by(REFRESH_RATE) for tail in tails):
+            return None
+        models = {
+            name: self.bundle.compensated[name].refresh(model, self._observe(name, reading))
+            for name, model in voiceprint.models.items()
+        }
+        return replace(voiceprint, models=models, refreshes=voiceprint.refreshes + 1)
+
+    def _reason(self, voiceprint: Voiceprint, reading: Reading, voice_matches: bool) -> Reason:
+        if reading.problem and reading.problem.outcome is Outcome.UNUSABLE:
+            return reading.problem
+        if len(reading.prompt) < MIN_PROMPT:
+            return Reason.TOO_SHORT
+        if not voice_matches:  # the claimed person's word models say nothing about someone else's words
+            return reading.problem or Reason.OTHER_VOICE
+        return Reason.MATCH if self.bundle.gate.passes(voiceprint.words, reading) else Reason.WRONG_WORDS
+
+    def _listen(self, samples: Floats) -> tuple[Floats, Floats, Floats]:
+        samples = np.asarray(samples, np.float32)
+        if samples.ndim != 1:
+            raise PersvError(f"audio must be one channel of samples, not an array of shape {samples.shape}")
+        peak = np.abs(samples).max(initial=0)
+        samples = samples / max(peak, 1) if np.isfinite(peak) else np.zeros(0, np.float32)
+        spectrum = self.bundle.front_end.spectrum(samples)
+        return samples, spectrum, self.bundle.segmenter.listen(spectrum)
+
+    def _observe(self, subsystem: str, reading: Reading) -> Any:
+        if subsystem not in reading.observations:
+            reading.observations[subsystem] = self.bundle.subsystems[subsystem].observe(reading.speech)
+        return reading.observations[subsystem]
+
+    def _models(self, takes: Sequence[Reading]) -> dict[str, Parameters]:
+        return {
+            name: self.bundle.subsystems[name].enrol([self._observe(name, take) for take in takes])
+            for name in self._recipe.subsystems
+        }
+
+    def _scores(self, models: dict[str, Parameters], reading: Reading) -> Floats:
+        scores = [
+            self.bundle.subsystems[name].score(model, self._observe(name, reading)) for name, model in models.items()
+        ]
+        # Impostors' scores scatter more on fewer digits than the thresholds were set for.
+        return np.array(scores) * min(len(reading.prompt) / FULL_PROMPT, 1) ** 0.5
+
+    def _own(self, voiceprint: Voiceprint) -> Voiceprint:
+        if voiceprint.version != self.version:
+            raise PersvError("the voiceprint was made by another bundle or system; make it again from its recordings")
+        return voiceprint
