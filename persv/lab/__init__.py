@@ -1,0 +1,1 @@
+"""Training, calibration and evaluation. Nothing here runs at the door."""

@@ -1,0 +1,69 @@
+"""Training recordings with their words, and the speakers who are held back from training."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from persv.arrays import Floats
+from persv.audio.files import read_audio
+from persv.errors import PersvError
+from persv.lab.lexicon import Lexicon
+from persv.lab.progress import Track
+from persv.tables import read_table
+
+HELD_BACK_SHARE = 0.2
+MIN_HELD_BACK = 4
+MIN_SPEAKERS = 8
+SEXES = {"": "", "m": "male", "male": "male", "f": "female", "female": "female"}
+
+
+@dataclass(frozen=True)
+class Recording:
+    file: Path
+    speaker: str
+    sex: str  # male, female or empty
+    words: tuple[str, ...]  # a string of digits is one word per digit
+    samples: Floats
+
+
+class Spoken(Protocol):
+    @property
+    def speaker(self) -> str: ...
+
+
+S = TypeVar("S", bound=Spoken)
+
+
+def read_recordings(table: Path, track: Track) -> list[Recording]:
+    recordings = []
+    for row in track(read_table(table, ("file", "speaker", "text"), ("sex",)), "Reading recordings"):
+        words = tuple(re.findall(r"[0-9]|[^\W\d_]+(?:'[^\W\d_]+)*", row["text"].lower()))
+        if not words or not row["speaker"]:
+            raise PersvError(f"{row.where}: the {'speaker' if words else 'text'} is empty")
+        if (sex := SEXES.get(row["sex"].lower())) is None:
+            raise PersvError(f"{row.where}: sex is {row['sex']!r}; it must be m, f or empty")
+        recordings.append(Recording(row.path("file"), row["speaker"], sex, words, read_audio(row.path("file"))))
+    return recordings
+
+
+def held_back_speakers(recordings: Sequence[Recording], lexicon: Lexicon) -> set[str]:
+    """A fifth of the speakers, spread evenly from those who say the most digits to those who say the fewest."""
+    digits = {
+        speaker: sum(lexicon.digit(word) is not None for recording in own for word in recording.words)
+        for speaker, own in by_speaker(recordings).items()
+    }
+    if len(digits) < MIN_SPEAKERS:
+        raise PersvError(f"training needs at least {MIN_SPEAKERS} speakers, and the table has {len(digits)}")
+    ranked = sorted(digits, key=lambda speaker: (-digits[speaker], speaker))
+    count = max(round(HELD_BACK_SHARE * len(ranked)), MIN_HELD_BACK)
+    return {ranked[int((place + 0.5) * len(ranked) / count)] for place in range(count)}
+
+
+def by_speaker(items: Iterable[S]) -> dict[str, list[S]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[item.speaker].append(item)
+    return dict(groups)

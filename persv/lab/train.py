@@ -1,0 +1,110 @@
+"""Builds a bundle from a table of recordings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from persv.arrays import Floats
+from persv.audio.augment import Conditions
+from persv.audio.features import FRAMES_PER_SECOND, FrontEnd, loud_frames
+from persv.audio.files import read_audio
+from persv.engine.bundle import Bundle
+from persv.engine.grammar import DIGITS
+from persv.engine.segmenter import BANK
+from persv.errors import PersvError
+from persv.lab.calibrate import calibrate
+from persv.lab.corpus import Recording, held_back_speakers, read_recordings
+from persv.lab.examples import Copier, align_all
+from persv.lab.lexicon import Lexicon
+from persv.lab.progress import Track, silently
+from persv.lab.sexes import sexes
+from persv.lab.train_compensated import train_compensated
+from persv.lab.train_gate import train_gate
+from persv.lab.train_per import train_per_gmm, train_per_hmm
+from persv.lab.train_segmenter import train_segmenter
+
+MIN_TAKES = 10  # of each digit
+SECONDS_PER_PHONEME = 0.08
+MAX_NOISE_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Training:
+    bundle: Bundle
+    trained_on: int  # speakers
+    held_back: list[str]
+    unknown_words: list[Path]  # recordings left out, since the lexicon lacks one of their words
+    mismatched: list[Path]  # recordings that do not seem to hold their text
+
+
+def train(
+    table: Path,
+    dictionary: Path | None = None,
+    noises: Path | None = None,
+    rooms: Path | None = None,
+    track: Track = silently,
+) -> Training:
+    """Every stage has a seed of its own, so the same table gives the same bundle."""
+    front_end, everything = FrontEnd(), read_recordings(table, track)
+    lexicon = _lexicon(everything, dictionary, front_end)
+    held_back = held_back_speakers(everything, lexicon)
+    usable = [recording for recording in everything if all(word in lexicon for word in recording.words)]
+    recordings = [recording for recording in usable if recording.speaker not in held_back]
+    _check_digits([[lexicon.digit(word) for word in recording.words] for recording in recordings])
+    conditions = Conditions([r.samples for r in recordings], _sounds(noises), _sounds(rooms), np.random.default_rng(0))
+    segmenter = train_segmenter(recordings, lexicon, front_end, conditions, np.random.default_rng(1), track)
+
+    def copier(seed: int) -> Copier:
+        return Copier(front_end, conditions, np.random.default_rng(seed))
+
+    aligned, mismatched = align_all(usable, lexicon, front_end, segmenter, track)
+    heard, unheard = ([each for each in aligned if (each.speaker in held_back) == side] for side in (False, True))
+    _check_digits([[word.digit for word in each.words] for each in heard])
+    sex_of = sexes(usable)
+    bundle = Bundle(
+        front_end,
+        segmenter,
+        train_gate(heard, segmenter, copier(2), track),
+        train_compensated(heard, lexicon.digit_units, copier(3), track),
+        train_per_hmm(heard, sex_of, lexicon, copier(4), track),
+        train_per_gmm(heard, sex_of, copier(5), track),
+        calibrations={},
+    )
+    calibrations = calibrate(bundle, unheard, sex_of, conditions, np.random.default_rng(6), track)
+    return Training(
+        replace(bundle, calibrations=calibrations),
+        len({each.speaker for each in heard}),
+        sorted(held_back),
+        [recording.file for recording in everything if not all(word in lexicon for word in recording.words)],
+        [recording.file for recording in mismatched],
+    )
+
+
+def _lexicon(recordings: Sequence[Recording], dictionary: Path | None, front_end: FrontEnd) -> Lexicon:
+    if dictionary:
+        return Lexicon.english(dictionary, {word for recording in recordings for word in recording.words})
+    for recording in recordings:
+        if not set(recording.words) <= set(DIGITS):
+            text = " ".join(recording.words)
+            raise PersvError(
+                f"the text of {recording.file} must be digits, such as 04719, not {text!r}; words need --lexicon"
+            )
+    sample = recordings[:: len(recordings) // 200 + 1]
+    frames = [loud_frames(BANK.energies(front_end.spectrum(r.samples)), 20).sum() / len(r.words) for r in sample]
+    return Lexicon.whole_words(int(np.clip(round(np.median(frames) / FRAMES_PER_SECOND / SECONDS_PER_PHONEME), 3, 5)))
+
+
+def _check_digits(texts: Sequence[Sequence[str | None]]) -> None:
+    if scarce := [digit for digit in DIGITS if sum(text.count(digit) for text in texts) < MIN_TAKES]:
+        raise PersvError(
+            f"training needs {MIN_TAKES} good takes of every digit, and has too few of {', '.join(scarce)}"
+        )
+
+
+def _sounds(folder: Path | None) -> list[Floats]:
+    files = sorted(file for file in folder.iterdir() if file.suffix.lower() in (".wav", ".flac")) if folder else []
+    if folder and not files:
+        raise PersvError(f"{folder} holds no WAV or FLAC files")
+    return [read_audio(file, MAX_NOISE_SECONDS) for file in files]
