@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 
@@ -14,18 +15,24 @@ from persv.engine.speech import Reading, Speech
 from persv.models.hmm import best_score
 
 MAX_MISFIT = 3.6  # per step, in the two worst words, under the segmenter's own scores
+CLEAR_MISFIT = 2.0  # in the worst word
 
 SHARPNESS = 10.0  # turns the cosine between two sounds into something like a log-likelihood
 GARBAGE_HANDICAP = 2.5
-PRIOR_STEPS = 2.0  # how much everyone's way of saying a digit counts beside the speaker's own steps
+PRIOR_STEPS = 1.0  # how much everyone's way of saying a digit counts beside the speaker's own steps
 NAME_SOUNDS = 60
-MAX_SHORTFALL = 0.35  # per step of speech
+MAX_SHORTFALL = 0.55  # per step of speech
 
 
-def fits_anyone(unit_scores: Floats, alignment: Alignment) -> bool:
+def misfits(unit_scores: Floats, alignment: Alignment) -> list[float]:
+    """How far each word falls below the best units for its steps, from the best word to the worst."""
+    gaps = unit_scores.max(axis=1) - unit_scores[np.arange(len(unit_scores)), alignment.units]
+    return sorted(float(gaps[word.steps].mean()) for word in alignment.words)
+
+
+def fits_anyone(word_misfits: list[float]) -> bool:
     """A lenient check, for when the speaker's accent is not known: at enrolment, or before the claim is."""
-    misfit = unit_scores.max(axis=1) - unit_scores[np.arange(len(unit_scores)), alignment.units]
-    return bool(np.mean(sorted(misfit[word.steps].mean() for word in alignment.words)[-2:]) < MAX_MISFIT)
+    return fmean(word_misfits[-2:]) < MAX_MISFIT
 
 
 @dataclass(frozen=True)

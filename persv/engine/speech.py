@@ -39,6 +39,7 @@ class Reading:
     sounds: Floats  # (steps, dimensions): what each step sounds like, for the word gate and for names
     name: slice  # of steps; empty unless a name was expected and found
     problem: Reason | None
+    complete: bool  # every digit was clearly heard, so there is no need to listen longer
     observations: dict[str, Any] = field(default_factory=dict, repr=False)  # by subsystem, made when first needed
 
     @property

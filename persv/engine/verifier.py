@@ -56,13 +56,15 @@ class Engine:
         problem = quality.problem(samples, spectrum, scores, len(prompt))
         if not problem and not alignment.words:
             problem = Reason.TOO_SHORT
-        if not problem and not gate.fits_anyone(scores, alignment):
+        misfits = gate.misfits(scores, alignment)
+        if not problem and not gate.fits_anyone(misfits):
             problem = Reason.WRONG_WORDS
         if not problem and named and not name.stop:
             problem = Reason.NO_NAME
         units = np.where(alignment.units == GARBAGE, SILENCE, alignment.units)
         units[name] = alignment.units[name]
-        return Reading(prompt, Speech(spectrum, alignment.words, units), self.bundle.gate.sounds(scores), name, problem)
+        speech, complete = Speech(spectrum, alignment.words, units), not problem and misfits[-1] < gate.CLEAR_MISFIT
+        return Reading(prompt, speech, self.bundle.gate.sounds(scores), name, problem, complete)
 
     def enrol(self, readings: Sequence[Reading]) -> Voiceprint:
         takes = [reading for reading in readings if reading.has_speech]
