@@ -3,7 +3,6 @@
 import dataclasses
 import io
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from typing import Any, Self, TypeVar, get_args, get_origin, get_type_hints
 
@@ -46,7 +45,7 @@ def unpack(kind: type[T], data: bytes, what: str) -> T:
                 raise ValueError(f"it unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB")
         with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
             return _build(kind, arrays, "")
-    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, EOFError) as error:
+    except Exception as error:  # on damaged bytes zipfile and numpy raise a dozen kinds, MemoryError among them
         raise PersvError(f"{what} is damaged or of another kind: {error}") from error
 
 

@@ -17,9 +17,11 @@ MAX_CHANNELS = 8
 
 def read_audio(path: Path, max_seconds: float = MAX_SECONDS) -> Floats:
     try:
-        with path.open("rb") as stream, soundfile.SoundFile(stream) as file:
-            _check_header(path, file, max_seconds)
-            channels, rate = file.read(file.frames, dtype="float32", always_2d=True), file.samplerate
+        with path.open("rb", buffering=0) as stream:
+            stream.name = ""  # soundfile would take a name that ends in .raw to mean that there is no header
+            with soundfile.SoundFile(stream) as file:
+                _check_header(path, file, max_seconds)
+                channels, rate = file.read(file.frames, dtype="float32", always_2d=True), file.samplerate
     except OSError as error:
         raise PersvError(f"cannot read {path}: {error.strerror}") from error
     except soundfile.LibsndfileError as error:
