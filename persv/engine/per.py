@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from persv.models.gmm import Gmm, adapt, log_sum
 from persv.models.word_hmm import WordHmm
 
 Takes = dict[str, list[Floats]]  # the frames of each take of each digit
+NO_EVIDENCE = -10.0  # the score of a string with no word to compare: that of a plain impostor
 
 
 @dataclass(frozen=True)
@@ -79,16 +81,16 @@ class PerHmm:
         return parameters
 
     def score(self, parameters: Parameters, observed: dict[str, ScoredTakes]) -> float:
-        """A digit that was never enrolled scores 0: its target model is the background."""
-        total = 0.0
+        """A digit that was never enrolled is left out. Scored as 0, it would be above a threshold that is negative."""
+        ratios = []
         for digit, test in observed.items():
             if f"seed{digit}" in parameters:
                 seed = self.backgrounds[digit][int(parameters[f"seed{digit}"])]
                 states = Gmm(parameters[f"weights{digit}"], parameters[f"means{digit}"], seed.states.variances)
                 target = replace(seed, states=states)
                 for take, background in zip(test.takes, test.background, strict=True):
-                    total += min((target.log_likelihood(take) - background) / len(take), self.word_cap)  # (3.6)
-        return total / max(sum(len(test.takes) for test in observed.values()), 1)  # (3.8)
+                    ratios.append(min((target.log_likelihood(take) - background) / len(take), self.word_cap))  # (3.6)
+        return fmean(ratios) if ratios else NO_EVIDENCE  # (3.8)
 
     def _choose(self, digit: str, takes: list[Floats]) -> ScoredTakes:
         """(3.1) on enrolment takes, (3.3) on test takes."""
