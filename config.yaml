@@ -2,7 +2,7 @@
 # Every value shown is the default, so a setting may be left out. A running kiosk needs a restart to see a change.
 
 dialogue:
-  tries: 3            # Strings that a visitor may say before the visit ends (1 to 5).
+  tries: 3            # Strings that a visitor may say before the visit ends (1 to 3: thresholds allow for three).
   repeats: 3          # Times that one prompt may be asked for again (0 to 5).
   silences: 2         # Time-outs on one prompt before the visit ends (1 to 5).
   retakes: 10         # Items of an enrolment that may be asked again before it is given up (0 to 30).
@@ -24,3 +24,4 @@ engine:
   bundle: shipped       # The English models, or a bundle from `persv train`, relative to the site.
   system: default       # The recipe, as for `persv evaluate --system`.
   # After a change to either, voiceprints are rebuilt from the stored enrolment audio. Nobody enrols again.
+  refresh: true         # Let attempts that are admitted beyond doubt keep a voiceprint up to date.

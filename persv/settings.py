@@ -7,11 +7,12 @@ from pydantic import Field
 from persv.documents import Document
 
 SHIPPED = "shipped"
+MAX_TRIES = 3  # the thresholds share the false-accept target among this many
 Name = Annotated[str, Field(min_length=1)]
 
 
 class DialogueSettings(Document):
-    tries: int = Field(default=3, ge=1, le=5)
+    tries: int = Field(default=3, ge=1, le=MAX_TRIES)
     repeats: int = Field(default=3, ge=0, le=5)
     silences: int = Field(default=2, ge=1, le=5)
     retakes: int = Field(default=10, ge=0, le=30)
@@ -35,6 +36,7 @@ class DoorSettings(Document):
 class EngineSettings(Document):
     bundle: Name = SHIPPED
     system: Name = "default"
+    refresh: bool = True
 
 
 class Settings(Document):

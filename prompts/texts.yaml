@@ -6,6 +6,7 @@ say-name-and-digits: Say your name, then these digits.
 say-digits: Please say these digits.
 not-heard: I did not hear anything.
 admitted: Thank you. The door is open.
+hear-more: I need to hear a little more.
 not-accepted: Sorry, that was not accepted.
 refused: The door stays shut. Please ask a member of staff for help.
 timed-out: There was no answer. Goodbye.

@@ -4,8 +4,9 @@ import yaml
 from persv import shipped
 from persv.access.people import new_person
 from persv.documents import read_document
+from persv.engine.calibration import FIRST_TRY_SHARE, RETRY_SHARE
 from persv.errors import PersvError
-from persv.settings import Settings
+from persv.settings import MAX_TRIES, Settings
 from persv.site import CONFIG, DATABASE, KEY, Site
 
 
@@ -47,6 +48,10 @@ def test_the_shipped_config_shows_every_setting_at_its_default():
     assert read_document(shipped.CONFIG, Settings) == Settings()
 
 
+def test_the_most_tries_allowed_spend_no_more_than_the_false_accept_target():
+    assert round(FIRST_TRY_SHARE + (MAX_TRIES - 1) * RETRY_SHARE, 9) <= 1
+
+
 @pytest.mark.parametrize(
     "text", ["", "# nothing\n", "dialogue:\n  # tries: 2\n", "\ufeffdoor:\r\n  kind:\u00a0simulated\r\n"]
 )
@@ -59,7 +64,7 @@ def test_settings_that_are_left_out_take_their_defaults(tmp_path, text):
     [
         ("dialogue:\n  trys: 3", r"dialogue\.trys is not a known setting"),
         ("dialogue:\ntries: 3", "tries is not a known setting"),
-        ("dialogue:\n  tries: 99", r"dialogue\.tries: .* less than or equal to 5, not '99'"),
+        ("dialogue:\n  tries: 4", r"dialogue\.tries: .* less than or equal to 3, not '4'"),
         ("dialogue:\n  tries:", r"dialogue\.tries: .* integer"),
         ("dialogue:\n  tries:2", "dialogue must be made of `name: value` lines"),
         ("dialogue:\n  pause_seconds: 1,5", r"dialogue\.pause_seconds: .* number"),

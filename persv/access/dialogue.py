@@ -110,8 +110,9 @@ def entry(limits: DialogueSettings, challenges: Challenges, channel: Channel) ->
             assert attempt.person_id is not None
             yield Unlock(attempt.person_id)
             return Ending.ADMITTED
-        # Wrong digits, a wrong voice and an unknown claim all sound alike, so a stranger learns nothing.
-        yield Say(ADVICE.get(attempt.verdict.reason, Phrase.NOT_ACCEPTED))
+        # A close call, a wrong voice, wrong digits and an unknown claim all sound alike: a stranger learns nothing.
+        not_admitted = Phrase.HEAR_MORE if turn < limits.tries else Phrase.NOT_ACCEPTED
+        yield Say(ADVICE.get(attempt.verdict.reason, not_admitted))
     return Ending.REFUSED
 
 

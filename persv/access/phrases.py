@@ -11,6 +11,7 @@ class Phrase(StrEnum):
     SAY_DIGITS = "say-digits"
     NOT_HEARD = "not-heard"
     ADMITTED = "admitted"
+    HEAR_MORE = "hear-more"
     NOT_ACCEPTED = "not-accepted"
     REFUSED = "refused"
     TIMED_OUT = "timed-out"

@@ -74,6 +74,10 @@ class TestEntry:
         assert len({listen.digits for listen in only(Listen, actions)}) == len(only(Record, actions)) == 3
         assert actions[-1] == End(Ending.REFUSED)
 
+    def test_only_the_last_try_is_called_a_refusal(self):
+        said = [say.phrase for say in only(Say, converse(entering(), *[Spoke(0), OTHER_VOICE] * 3)) if not say.digits]
+        assert said[1:] == [Phrase.HEAR_MORE, Phrase.HEAR_MORE, Phrase.NOT_ACCEPTED, Phrase.REFUSED]
+
     @pytest.mark.parametrize(
         "verified",
         [

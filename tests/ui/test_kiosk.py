@@ -63,7 +63,7 @@ def test_a_speaker_enrols_and_is_admitted_but_a_stranger_and_a_replay_are_not(sh
 
         assert visit("\r", as_alice) == "The door is open"
         assert visit("1001\r", stranger.say) == "The door stays shut"
-        assert visit("\r", lambda digits: said[-1], "not accepted") == "not accepted"
+        assert visit("\r", lambda digits: said[-1], "a little more") == "a little more"
         kiosk.press("\x03")
         assert kiosk.exit_code() == 0
 
