@@ -1,8 +1,11 @@
 """One visit: the dialogue's actions carried out on a line, the site's voices, its store and a door."""
 
+import logging
 from collections import deque
 from collections.abc import Callable
 from contextlib import closing, suppress
+
+import numpy as np
 
 from persv.access.challenges import Challenges
 from persv.access.dialogue import Dialogue, enrolment, entry
@@ -39,6 +42,8 @@ from persv.voices import Take, Voices
 
 Observer = Callable[[Action | Event], None]
 
+log = logging.getLogger(__name__)
+
 
 class Visit:
     """`observe` is shown every action before it is carried out, and every event: enough for a screen or transcript."""
@@ -54,9 +59,13 @@ class Visit:
         self._door = SimulatedDoor() if line.played else door  # a played call knows its challenges beforehand
         self._observe = observe
         self._takes: list[Take] = []
+        self._tries: list[Verified] = []
 
     def enter(self) -> Ending:
-        return self._run(Dialogue(entry(self._settings.dialogue, self._challenges, self._line.channel)))
+        ending = self._run(Dialogue(entry(self._settings.dialogue, self._challenges, self._line.channel)))
+        if ending is Ending.ADMITTED and self._settings.engine.refresh and not self._line.played:
+            self._refresh()
+        return ending
 
     def enrol(self, enrolee: Enrolee) -> Ending:
         self._store.check_may_enrol(enrolee.person_id, enrolee.replace)
@@ -104,11 +113,17 @@ class Visit:
         return None
 
     def _listen(self, listen: Listen) -> Event:
+        latest: Take | None = None
+
         def read(samples: Floats) -> Take:
-            return self._voices.read(samples, listen.digits, listen.named)
+            """An answer that was found complete has been read already."""
+            nonlocal latest
+            if latest is None or not np.array_equal(samples, latest.samples):
+                latest = self._voices.read(samples, listen.digits, listen.named)
+            return latest
 
         def is_complete(samples: Floats) -> bool:
-            return read(samples).reading.problem is None
+            return read(samples).reading.complete
 
         limits = self._settings.dialogue
         endpointer = Endpointer(limits.wait_seconds, limits.pause_seconds, is_complete)
@@ -130,4 +145,15 @@ class Visit:
         else:
             person = self._store.person_with_keypad(keypad)
             person_id = person.id if person and person.enrolled else None
-        return Verified(person_id, self._voices.verify(person_id, take, self._line.channel))
+        earlier = [each.verdict if each.person_id == person_id else None for each in self._tries]
+        self._tries.append(Verified(person_id, self._voices.verify(person_id, take, self._line.channel, earlier)))
+        return self._tries[-1]
+
+    def _refresh(self) -> None:
+        """With the take that was admitted. The door is open and the visitor has been told, so a failure is no fault."""
+        person_id = self._tries[-1].person_id
+        assert person_id is not None
+        try:
+            self._voices.refresh(person_id, self._takes[-1], self._line.channel)
+        except PersvError as error:
+            log.warning("the voiceprint of %s was not refreshed: %s", person_id, error)

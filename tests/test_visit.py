@@ -1,37 +1,22 @@
 """The order of record and door, and what a long-running process sees, with the demo's synthetic voice."""
 
-from pathlib import Path
-
+import numpy as np
 import pytest
 
-from persv import demo
+from calls import enrolment_answers, write_call
 from persv.access.messages import Ending, Say
 from persv.access.people import new_person
 from persv.access.phrases import Phrase
-from persv.documents import read_document
+from persv.audio import RATE
 from persv.doors import SimulatedDoor
 from persv.errors import PersvError
-from persv.lines.playback import PlaybackLine
-from persv.lines.script import Script
 from persv.site import Site
 from persv.store import Prints
-from persv.ui.call import play_call
-from persv.visit import Visit
+from persv.verdict import Channel
 from persv.voices import Voices
+from speech import Speaker, save
 from sql import sql
-
-CALLS = Path(demo.__file__).parent
-
-
-def enrol_alex(site):
-    site.store.add_person(new_person("alex", "Alex Example"))
-    assert play_call(site, Voices(site), CALLS / "enrol.yaml", write=print) is Ending.ENROLLED
-
-
-def visit(site, door, voices=None, played=False, observe=print):
-    line = PlaybackLine(read_document(CALLS / "admitted.yaml", Script), CALLS)
-    line.played = played  # as if a person were on the line
-    return Visit(site, voices or Voices(site), line, line, door, observe).enter()
+from visits import ALEX, KEYS, STRANGER, enrol_alex, visit
 
 
 @pytest.mark.parametrize("played", [False, True])
@@ -73,14 +58,6 @@ def test_a_running_process_sees_people_come_and_go(site):
         assert visit(site, SimulatedDoor(), voices) is not Ending.ADMITTED
 
 
-def test_prints_of_older_models_are_rebuilt_without_being_read(site):
-    enrol_alex(site)
-    enrolment = site.store.enrolment("alex")
-    site.store.update_prints(enrolment, Prints("older", b"another format", b"another format"))
-    assert visit(site, SimulatedDoor()) is Ending.ADMITTED
-    assert site.store.enrolment("alex").prints.engine_version == enrolment.prints.engine_version
-
-
 def test_one_damaged_enrolment_shuts_nobody_else_out(site, caplog):
     enrol_alex(site)
     site.store.add_person(new_person("bob", "Bob"))
@@ -88,3 +65,44 @@ def test_one_damaged_enrolment_shuts_nobody_else_out(site, caplog):
     sql(site, "UPDATE enrolments SET voiceprint = x'00' WHERE person_id = 'bob'")
     assert visit(site, SimulatedDoor()) is Ending.ADMITTED
     assert "bob cannot be found by name" in caplog.text
+
+
+def test_a_retry_joins_the_earlier_tries_that_claimed_the_same_person(site):
+    enrol_alex(site)
+    voices = Voices(site)
+    threshold = voices.engine.calibration(Channel.PHONE).threshold
+    visit(site, voices=voices, steps=[KEYS, STRANGER, STRANGER])
+    first, second = site.store.attempts()
+    assert first["threshold"] == pytest.approx(threshold())
+    assert first["score"] + second["threshold"] == pytest.approx(2 * threshold(strings=2, retry=True))
+
+    visit(site, voices=voices, steps=[KEYS, STRANGER])
+    assert site.store.attempts()[-1]["threshold"] == first["threshold"]  # a new visit starts afresh
+
+
+def test_a_try_as_someone_else_counts_as_a_try_but_adds_no_evidence(site):
+    enrol_alex(site)
+    site.store.add_person(new_person("bob", "Bob", "1002"))
+    site.store.enrol("bob", [], site.store.enrolment("alex").prints, "form", replace=False)
+    voices = Voices(site)
+    visit(site, voices=voices, steps=[{"keys": "1002#"}, STRANGER, KEYS, STRANGER])
+    as_bob, as_alex = site.store.attempts()
+    calibration = voices.engine.calibration(Channel.PHONE)
+    expected = calibration.threshold(retry=True, site=voices.cohort.current().impostors(calibration))
+    assert (as_bob["reason"], as_alex["threshold"]) == ("other-voice", pytest.approx(expected))
+
+
+def test_a_replay_is_recorded_under_the_name_that_it_holds(site):
+    enrol_alex(site)
+    assert visit(site, steps=[ALEX | {"digits": digits} for digits in ("96471", "20785", "14976")]) is Ending.REFUSED
+    assert [attempt["person_id"] for attempt in site.store.attempts()] == ["alex"] * 3
+
+
+@pytest.mark.parametrize("digits", ["58203", "71946", "30865", "62719"])
+def test_a_pause_before_the_last_digit_is_waited_out(shared_speech, site, persv, tmp_path, digits):
+    alice = Speaker(shared_speech, "fsdd-jackson")
+    persv("people", "add", "alice", "--name", "Alice", "--keypad", "1001")
+    persv("call", write_call(tmp_path, "1", *enrolment_answers(alice, name=()), enrol="alice", spoken_name=False))
+    hiss = np.random.default_rng(0).normal(0, 3e-4, RATE // 2)
+    slow = save(tmp_path / "slow.wav", np.concatenate([alice.say(digits[:4]), hiss, alice.say(digits[4])]))
+    assert visit(site, steps=[KEYS, {"play": str(slow), "digits": digits}]) is Ending.ADMITTED

@@ -18,6 +18,7 @@ def test_the_demo_runs_from_the_wheel_in_another_folder(tmp_path):
         return subprocess.check_output([sys.executable, *arguments], cwd=tmp_path, env=environment, text=True)
 
     assert python("-c", "from persv import shipped; print(shipped.PROMPTS)").startswith(str(tmp_path))
-    summary = python("-m", "persv", "demo").partition("Summary")[2]
+    calls, _, summary = python("-m", "persv", "demo").partition("Summary")
+    assert calls.partition("replays")[2].count("as alex, reject: not the digits that were asked for") == 3
     assert [line.split()[-1] for line in summary.strip().splitlines()] == ["enrolled", "admitted", "refused", "refused"]
     assert not (tmp_path / "site").exists()

@@ -22,6 +22,7 @@ class Person:
     keypad: str  # the number that they key in place of saying their name
     enrolled: bool = False
     spoken_name: bool = False  # whether the enrolment holds their name, so that saying it is a claim
+    refreshes: int = 0  # admitted attempts that have been added to their voiceprint
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Commands that make a site and manage its people."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,11 +10,19 @@ import click
 
 from persv.access.people import Person, new_person
 from persv.text import printable
+from persv.verdict import Channel
 
 if TYPE_CHECKING:
     from persv.site import Site
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+channel_option = click.option(
+    "--channel",
+    type=click.Choice(Channel, case_sensitive=False),
+    default="door",
+    show_default=True,
+    help="Whose threshold applies.",
+)
 replace_option = click.option("--replace", is_flag=True, help="Allow an earlier enrolment to be replaced.")
 
 
@@ -23,6 +32,12 @@ def open_site() -> "Site":
 
     ctx = click.get_current_context()
     return ctx.with_resource(Site(ctx.obj))
+
+
+def columns(rows: Sequence[Sequence[str]]) -> str:
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
 @click.command()
@@ -41,7 +56,7 @@ def init(folder: Path | None) -> None:
 
 @click.group()
 def people() -> None:
-    """Add, list and remove people."""
+    """Add, list and remove people, and undo refreshes."""
 
 
 @people.command()
@@ -65,10 +80,8 @@ def list_people(as_json: bool) -> None:
     elif not everyone:
         click.echo("Nobody yet. Add someone with `persv people add`.", err=True)
     else:
-        rows = [("ID", "KEYPAD", "ENROLLED", "NAME")]
-        rows += [(person.id, person.keypad, _enrolment(person), printable(person.name)) for person in everyone]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        click.echo("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+        rows = [(each.id, each.keypad, _enrolment(each), str(each.refreshes), each.name) for each in everyone]
+        click.echo(columns([("ID", "KEYPAD", "ENROLLED", "REFRESHES", "NAME"), *rows]))
 
 
 @people.command()
@@ -77,6 +90,27 @@ def remove(person_id: str) -> None:
     """Erase a person, their recordings and their voiceprint."""
     open_site().store.remove_person(person_id)
     click.echo(f"Removed {person_id}, with their recordings and voiceprint.")
+
+
+@people.command("undo-refreshes")
+@click.argument("person_ids", metavar="[ID]...", nargs=-1)
+@click.option("--all", "everyone", is_flag=True, help="Undo everyone's.")
+def undo_refreshes(person_ids: tuple[str, ...], everyone: bool) -> None:
+    """Put voiceprints back as they were enrolled."""
+    from persv.voices import Voices
+
+    if everyone == bool(person_ids):
+        raise click.UsageError("give either IDs or --all")
+    site = open_site()
+    chosen = site.store.people() if everyone else [site.store.person(person_id) for person_id in person_ids]
+    refreshed = [person for person in chosen if person.refreshes]
+    if not refreshed:
+        click.echo("There are no refreshes to undo.")
+        return
+    voices = Voices(site)
+    for person in refreshed:
+        voices.undo_refreshes(person.id)
+        click.echo(f"The voiceprint of {person.id} is as enrolled again.")
 
 
 def _enrolment(person: Person) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from persv.access.people import Enrolee
-from persv.cli.site import json_option, open_site, replace_option
+from persv.cli.site import channel_option, json_option, open_site, replace_option
 from persv.errors import PersvError
 from persv.explanations import EXPLANATIONS, describe
 from persv.text import parse_digits, printable
@@ -55,7 +55,7 @@ def enrol(person_id: str, table: Path | None, consent: str | None, no_name: bool
 @click.argument("person_id", metavar="ID")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--prompt", required=True, metavar="DIGITS", help="The digits that the recording should hold.")
-@click.option("--channel", type=click.Choice(Channel, case_sensitive=False), default="door", show_default=True)
+@channel_option
 @json_option
 def verify(person_id: str, file: Path, prompt: str, channel: Channel, as_json: bool) -> None:
     """Check one recording against a person's voice.

@@ -1,5 +1,5 @@
 # Someone plays a recording of Alex's last call, but each try asks for other digits.
 steps:
-  - {play: recordings/alex-58203.wav, digits: "96471"}
+  - {play: recordings/alex-58203.wav, digits: "21403"}
   - {play: recordings/alex-58203.wav, digits: "20785"}
   - {play: recordings/alex-58203.wav, digits: "51639"}

@@ -6,12 +6,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, create_engine, event, inspect, text
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 from persv.errors import PersvError
 from persv.store.schema import REVISION
 
 BUSY_SECONDS = 15
+
+
+class StoreUnavailable(PersvError):
+    """The database is locked, full or out of reach. That says nothing against the data in it."""
 
 
 class Database:
@@ -33,7 +37,8 @@ class Database:
                 connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
                 yield connection
         except DBAPIError as error:
-            raise PersvError(f"cannot use the database {self._path}: {error.orig}") from error
+            kind = StoreUnavailable if isinstance(error, OperationalError) else PersvError
+            raise kind(f"cannot use the database {self._path}: {error.orig}") from error
 
     def close(self) -> None:
         self._engine.dispose()

@@ -30,8 +30,10 @@ enrolments = Table(
     Column("person_id", ForeignKey("people.id", ondelete="CASCADE"), nullable=False, unique=True),
     Column("enrolled_at", DateTime(timezone=True), nullable=False),
     Column("consent", String, nullable=False),
-    Column("named", Boolean, nullable=False),
+    Column("named", Boolean, nullable=False),  # whether the recordings begin with the name
+    Column("refreshes", Integer, nullable=False),
     Column("engine_version", String, nullable=False),
+    # The large values come last, since SQLite must read through one to reach the columns after it.
     Column("name_print", LargeBinary),
     Column("voiceprint", LargeBinary, nullable=False),
     sqlite_autoincrement=True,  # an ID is never used twice, so it tells one enrolment from its replacement

@@ -29,7 +29,8 @@ class Prints:
 
     engine_version: str
     voiceprint: bytes
-    name_print: bytes | None  # None for someone enrolled without a name
+    name_print: bytes | None  # None if the recordings hold no name, or this engine found none in them
+    refreshes: int = 0  # attempts that have been added to the voiceprint
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Enrolment:
     id: int
     person_id: str
     consent: str
+    named: bool  # whether the recordings begin with the name
     prints: Prints
 
 
@@ -112,8 +114,16 @@ class Store:
         if row is None:
             return None
         voiceprint = self._vault.open(row.voiceprint, "voiceprint", person_id)
-        name_print = self._vault.open(row.name_print, "name print", person_id) if row.named else None
-        return Enrolment(row.id, person_id, row.consent, Prints(row.engine_version, voiceprint, name_print))
+        name_print = self._vault.open(row.name_print, "name print", person_id) if row.name_print else None
+        prints = Prints(row.engine_version, voiceprint, name_print, row.refreshes)
+        return Enrolment(row.id, person_id, row.consent, row.named, prints)
+
+    def name_print(self, person_id: str, engine_version: str) -> bytes | None:
+        """If that engine has made one. This spares reading the voiceprint, which is several times larger."""
+        query = select(enrolments.c.name_print).filter_by(person_id=person_id, engine_version=engine_version)
+        with self._database.transaction() as connection:
+            sealed = connection.scalar(query)
+        return self._vault.open(sealed, "name print", person_id) if sealed else None
 
     def recordings(self, enrolment: Enrolment) -> list[Recording]:
         query = select(recordings).where(recordings.c.enrolment_id == enrolment.id).order_by(recordings.c.position)
@@ -121,27 +131,39 @@ class Store:
             rows = connection.execute(query).all()
         return [Recording(row.digits, self._vault.open(row.audio, "audio", enrolment.person_id)) for row in rows]
 
-    def update_prints(self, enrolment: Enrolment, prints: Prints) -> None:
-        """Does nothing if the enrolment has been replaced or erased meanwhile."""
+    def update_prints(self, enrolment: Enrolment, prints: Prints) -> bool:
+        """False, with nothing stored, if the enrolment or its prints have changed or gone since it was read."""
+        unchanged = update(enrolments).filter_by(
+            id=enrolment.id, engine_version=enrolment.prints.engine_version, refreshes=enrolment.prints.refreshes
+        )
         sealed = self._sealed(enrolment.person_id, prints)
         with self._database.transaction(writes=True) as connection:
-            connection.execute(update(enrolments).where(enrolments.c.id == enrolment.id).values(sealed))
+            return connection.execute(unchanged.values(sealed)).rowcount == 1
+
+    def enrolments_after(self, enrolment_id: int, limit: int) -> dict[int, str]:
+        """The IDs of the next enrolments, earliest first, and whose each is."""
+        return self._owners(enrolments.c.id > enrolment_id, limit)
 
     def named_enrolments(self) -> dict[int, str]:
         """The ID of each enrolment that holds a spoken name, and whose it is."""
-        query = select(enrolments.c.id, enrolments.c.person_id).where(enrolments.c.named)
-        with self._database.transaction() as connection:
-            return {row.id: row.person_id for row in connection.execute(query)}
+        return self._owners(enrolments.c.named)
 
     def enrolments_stamp(self) -> tuple[int, int | None]:
         """A value that changes whenever anyone is enrolled or erased."""
         with self._database.transaction() as connection:
-            count, newest = connection.execute(select(func.count(), func.max(enrolments.c.id))).one()
-        return count, newest
+            # In one query, SQLite would visit every row for these. Apart, it has a short cut to each.
+            count = connection.execute(select(func.count()).select_from(enrolments)).scalar_one()
+            return count, connection.scalar(select(func.max(enrolments.c.id)))
+
+    def _owners(self, condition: ColumnElement[bool], limit: int | None = None) -> dict[int, str]:
+        query = select(enrolments.c.id, enrolments.c.person_id).where(condition).order_by(enrolments.c.id).limit(limit)
+        with self._database.transaction() as connection:
+            return {row.id: row.person_id for row in connection.execute(query)}
 
     def _sealed(self, person_id: str, prints: Prints) -> dict[str, Any]:
         return {
             "engine_version": prints.engine_version,
+            "refreshes": prints.refreshes,
             "voiceprint": self._vault.seal(prints.voiceprint, "voiceprint", person_id),
             "name_print": prints.name_print and self._vault.seal(prints.name_print, "name print", person_id),
         }
@@ -172,7 +194,12 @@ class Store:
 
 
 _PEOPLE = select(
-    people.c.id, people.c.name, people.c.keypad, enrolments.c.id.is_not(None), func.coalesce(enrolments.c.named, False)
+    people.c.id,
+    people.c.name,
+    people.c.keypad,
+    enrolments.c.id.is_not(None),
+    func.length(enrolments.c.name_print).is_not(None),  # the length is known without reading the value
+    func.coalesce(enrolments.c.refreshes, 0),
 ).select_from(people.outerjoin(enrolments))
 
 

@@ -14,6 +14,7 @@ from persv.lines.keyboard import Keyboard
 from persv.lines.microphone import MicrophoneLine
 from persv.prompts import Prompts
 from persv.site import Site
+from persv.ui.progress import progress_bar
 from persv.ui.screen import Screen
 from persv.visit import Visit
 from persv.voices import Voices
@@ -32,7 +33,7 @@ class Kiosk:
 
     def serve(self) -> None:
         """Run until interrupted. A visit that fails is reported on the screen, and the next may work."""
-        self._voices.directory()  # any rebuilding happens now, not while someone waits
+        self._voices.prepare(progress_bar("Loading voices"))
         screen = Screen(self._prompts, f"persv · {self._site.settings.door.kind} door")
         with self._session(screen) as line:
             while True:

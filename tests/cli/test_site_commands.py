@@ -10,13 +10,13 @@ def test_people_are_added_listed_and_removed(persv):
     assert "keypad number 0042" in persv("people", "add", "0042", "--name", "Zoë [bold] O'Neil").stdout
     persv("people", "add", "bob", "--name", "Bob", "--keypad", "7")
     assert persv("people", "list").stdout.splitlines() == [
-        "ID    KEYPAD  ENROLLED  NAME",
-        "0042  0042    no        Zoë [bold] O'Neil",
-        "bob   7       no        Bob",
+        "ID    KEYPAD  ENROLLED  REFRESHES  NAME",
+        "0042  0042    no        0          Zoë [bold] O'Neil",
+        "bob   7       no        0          Bob",
     ]
     assert persv("people", "remove", "0042").exit_code == 0
     assert json.loads(persv("people", "list", "--json").stdout) == [
-        {"id": "bob", "name": "Bob", "keypad": "7", "enrolled": False, "spoken_name": False}
+        {"id": "bob", "name": "Bob", "keypad": "7", "enrolled": False, "spoken_name": False, "refreshes": 0}
     ]
 
 

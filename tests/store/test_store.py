@@ -1,5 +1,7 @@
 import os
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -10,7 +12,7 @@ from persv.access.attempts import Attempt
 from persv.access.people import Person, new_person
 from persv.errors import PersvError
 from persv.site import DATABASE, Site
-from persv.store import Prints, Recording, schema
+from persv.store import Prints, Recording, StoreUnavailable, database, schema
 from persv.store.vault import Vault
 from persv.verdict import Channel, Reason, Verdict
 from sql import sql
@@ -114,9 +116,25 @@ def test_a_replacement_that_fails_half_way_leaves_the_old_enrolment(store):
 def test_a_late_rebuild_does_not_overwrite_a_newer_enrolment(store):
     old, stamp = store.enrolment("alice"), store.enrolments_stamp()
     store.enrol("alice", TAKES, Prints("v1", b"new voice", None), "form", replace=True)
-    store.update_prints(old, Prints("v2", b"old voice", None))
+    assert not store.update_prints(old, Prints("v2", b"old voice", None))
     assert store.enrolment("alice").prints.voiceprint == b"new voice"
     assert store.enrolments_stamp() != stamp
+
+
+@pytest.mark.parametrize("first", [Prints("v2", b"rebuilt", None), Prints("v1", b"refreshed", None, refreshes=1)])
+def test_of_two_changes_to_the_same_prints_the_later_is_dropped(store, first):
+    enrolment = store.enrolment("alice")
+    assert store.update_prints(enrolment, first)
+    assert not store.update_prints(enrolment, Prints("v1", b"late", None, refreshes=1))
+    assert store.enrolment("alice").prints == first
+
+
+def test_a_locked_database_is_told_from_a_damaged_one(site, store, monkeypatch):
+    monkeypatch.setattr(database, "BUSY_SECONDS", 0)
+    with Site(site.folder) as impatient, closing(sqlite3.connect(site.folder / DATABASE)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        with pytest.raises(StoreUnavailable, match="locked"):
+            impatient.store.enrolment("alice")
 
 
 def test_of_racing_enrolments_only_one_wins(site, store):

@@ -22,6 +22,7 @@ def upgrade() -> None:
         sa.Column("enrolled_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("consent", sa.String, nullable=False),
         sa.Column("named", sa.Boolean, nullable=False),
+        sa.Column("refreshes", sa.Integer, nullable=False),
         sa.Column("engine_version", sa.String, nullable=False),
         sa.Column("name_print", sa.LargeBinary),
         sa.Column("voiceprint", sa.LargeBinary, nullable=False),

@@ -1,0 +1,120 @@
+"""People's voiceprints and name prints: made from takes, stored, and made again when the models change."""
+
+import io
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import numpy as np
+import soundfile
+
+from persv.arrays import Floats
+from persv.audio import RATE
+from persv.engine import Engine, NamePrint, Reading, Voiceprint
+from persv.errors import PersvError
+from persv.store import Enrolment, Prints, Recording, Store, StoreUnavailable
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Take:
+    """One utterance, what it should hold, and what the engine found in it."""
+
+    samples: Floats
+    digits: str
+    named: bool
+    reading: Reading
+
+    @classmethod
+    def read(cls, engine: Engine, samples: Floats, digits: str, named: bool) -> "Take":
+        return cls(samples, digits, named, engine.read(samples, digits, named))
+
+
+@dataclass(frozen=True)
+class Enrolled:
+    """A voiceprint, and the enrolment as it stood when the voiceprint was read from it."""
+
+    enrolment: Enrolment
+    voiceprint: Voiceprint
+
+
+class PrintKeeper:
+    def __init__(self, store: Store, engine: Engine) -> None:
+        self._store = store
+        self._engine = engine
+
+    def enrol(self, person_id: str, takes: Sequence[Take], consent: str, replace: bool) -> None:
+        recordings = [Recording(take.digits, _to_flac(take.samples)) for take in takes]
+        prints = Prints(
+            self._engine.version,
+            self._make_voiceprint(takes),
+            self._make_name_print(takes) if all(take.named for take in takes) else None,
+        )
+        self._store.enrol(person_id, recordings, prints, consent, replace)
+
+    def voice(self, person_id: str) -> Enrolled | None:
+        enrolment = self._current(person_id)
+        if enrolment is None:
+            return None
+        voiceprint = Voiceprint.from_bytes(enrolment.prints.voiceprint)
+        # Two processes may each rebuild a voiceprint, and a cohort must still know both for one person.
+        return Enrolled(enrolment, replace(voiceprint, token=str(enrolment.id)))
+
+    def name_print(self, person_id: str) -> NamePrint | None:
+        stored = self._store.name_print(person_id, self._engine.version)
+        if stored is None and (enrolment := self._current(person_id)):
+            stored = enrolment.prints.name_print
+        return NamePrint.from_bytes(stored) if stored else None
+
+    def replace_voiceprint(self, enrolment: Enrolment, voiceprint: Voiceprint) -> bool:
+        """False, with nothing stored, if the enrolment has changed since it was read."""
+        prints = replace(enrolment.prints, voiceprint=voiceprint.to_bytes(), refreshes=voiceprint.refreshes)
+        return self._store.update_prints(enrolment, prints)
+
+    def _current(self, person_id: str) -> Enrolment | None:
+        """With prints rebuilt from the recordings, if another bundle or system made them."""
+        enrolment = self._store.enrolment(person_id)
+        if enrolment is None or enrolment.prints.engine_version == self._engine.version:
+            return enrolment
+        takes = [
+            Take.read(self._engine, _from_flac(recording.audio), recording.digits, enrolment.named)
+            for recording in self._store.recordings(enrolment)
+        ]
+        if not takes:  # erased or replaced since it was read
+            return None
+        voiceprint, name_print = self._make_voiceprint(takes), None
+        if enrolment.named:
+            with or_warn(f"{person_id} must key in their number while these models are in use"):
+                name_print = self._make_name_print(takes)
+        prints = Prints(self._engine.version, voiceprint, name_print)
+        self._store.update_prints(enrolment, prints)
+        return replace(enrolment, prints=prints)
+
+    def _make_voiceprint(self, takes: Sequence[Take]) -> bytes:
+        return self._engine.enrol([take.reading for take in takes]).to_bytes()
+
+    def _make_name_print(self, takes: Sequence[Take]) -> bytes:
+        return self._engine.name_print([take.reading for take in takes]).to_bytes()
+
+
+@contextmanager
+def or_warn(consequence: str) -> Iterator[None]:
+    """Carry on past one person's bad data, which must not shut everyone out. A store that is down is still an error."""
+    try:
+        yield
+    except StoreUnavailable:
+        raise
+    except PersvError as error:
+        log.warning("%s: %s", consequence, error)
+
+
+def _to_flac(samples: Floats) -> bytes:
+    file = io.BytesIO()
+    soundfile.write(file, np.clip(samples, -1, 1), RATE, format="FLAC", subtype="PCM_16")
+    return file.getvalue()
+
+
+def _from_flac(audio: bytes) -> Floats:
+    return soundfile.read(io.BytesIO(audio), dtype="float32")[0]

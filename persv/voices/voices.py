@@ -1,0 +1,69 @@
+"""What a visit or a command may ask of a site's voices."""
+
+from collections.abc import Sequence
+
+from persv.arrays import Floats
+from persv.engine import Engine
+from persv.site import Site
+from persv.verdict import Channel, Reason, Verdict
+from persv.voices.cohort import SiteCohort
+from persv.voices.names import Progress, SiteNames
+from persv.voices.prints import PrintKeeper, Take
+
+
+class Voices:
+    def __init__(self, site: Site) -> None:
+        self.engine = Engine(site.bundle, site.settings.engine.system)
+        self.prints = PrintKeeper(site.store, self.engine)
+        self.cohort = SiteCohort(site.store, self.engine, self.prints)
+        self._names = SiteNames(site.store, self.prints)
+
+    def prepare(self, progress: Progress = iter) -> None:
+        """Load and rebuild now what the first visitor would otherwise wait for."""
+        self._names.current(progress)
+        self.cohort.current()
+
+    def read(self, samples: Floats, digits: str, named: bool = False) -> Take:
+        return Take.read(self.engine, samples, digits, named)
+
+    def odd_takes(self, takes: Sequence[Take]) -> list[int]:
+        """The indexes of takes that sound like someone else."""
+        return self.engine.odd_takes([take.reading for take in takes])
+
+    def enrol(self, person_id: str, takes: Sequence[Take], consent: str, replace: bool = False) -> None:
+        self.prints.enrol(person_id, takes, consent, replace)
+
+    def identify(self, take: Take) -> str | None:
+        """The ID of the person whose name the take begins with."""
+        directory = self._names.current()
+        if directory is None:
+            return None
+        if (person_id := directory.find(take.reading)) or take.reading.complete:
+            return person_id
+        # The name ends where the digits begin, and the wrong digits put that anywhere. The record should still
+        # say whose recording was replayed, so look again before the digits that were really said.
+        said = "".join(word.digit for word in self.engine.transcribe(take.samples))[-len(take.digits) :]
+        return directory.find(self.read(take.samples, said, named=True).reading) if said else None
+
+    def verify(
+        self, person_id: str | None, take: Take, channel: Channel, earlier: Sequence[Verdict | None] = ()
+    ) -> Verdict:
+        """A claim to be nobody, or someone who is not enrolled, fares as a wrong voice does.
+
+        `earlier` has the verdict on each earlier try of the visit, or None where it claimed someone else.
+        """
+        voice = self.prints.voice(person_id) if person_id else None
+        if voice is None:
+            return Verdict(take.reading.problem or Reason.OTHER_VOICE)
+        return self.engine.verify(voice.voiceprint, take.reading, channel, self.cohort.current(), earlier)
+
+    def refresh(self, person_id: str, take: Take, channel: Channel) -> None:
+        """Add the take to the person's voiceprint, if the engine is sure of it against their enrolment as it is now."""
+        voice = self.prints.voice(person_id)
+        if voice and (refreshed := self.engine.refresh(voice.voiceprint, take.reading, channel, self.cohort.current())):
+            self.prints.replace_voiceprint(voice.enrolment, refreshed)
+
+    def undo_refreshes(self, person_id: str) -> None:
+        while (voice := self.prints.voice(person_id)) and voice.voiceprint.refreshes:
+            if self.prints.replace_voiceprint(voice.enrolment, voice.voiceprint.as_enrolled()):  # or a refresh came
+                return
