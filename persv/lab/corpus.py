@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, TypeVar
@@ -12,7 +13,7 @@ from persv.audio.files import read_audio
 from persv.errors import PersvError
 from persv.lab.lexicon import Lexicon
 from persv.lab.progress import Track
-from persv.tables import read_table
+from persv.tables import Row, read_table
 
 HELD_BACK_SHARE = 0.2
 MIN_HELD_BACK = 4
@@ -45,8 +46,21 @@ def read_recordings(table: Path, track: Track) -> list[Recording]:
             raise PersvError(f"{row.where}: the {'speaker' if words else 'text'} is empty")
         if (sex := SEXES.get(row["sex"].lower())) is None:
             raise PersvError(f"{row.where}: sex is {row['sex']!r}; it must be m, f or empty")
-        recordings.append(Recording(row.path("file"), row["speaker"], sex, words, read_audio(row.path("file"))))
+        file = row.path("file")
+        with blaming(row):
+            recordings.append(Recording(file, row["speaker"], sex, words, read_audio(file)))
+    if not recordings:
+        raise PersvError(f"{table} lists no recordings")
     return recordings
+
+
+@contextmanager
+def blaming(row: Row) -> Iterator[None]:
+    """Adds the table's line to an error."""
+    try:
+        yield
+    except PersvError as error:
+        raise PersvError(f"{row.where}: {error}") from error
 
 
 def held_back_speakers(recordings: Sequence[Recording], lexicon: Lexicon) -> set[str]:

@@ -11,6 +11,7 @@ import numpy as np
 from persv.audio.files import read_audio
 from persv.engine import Engine, Reading, Voiceprint
 from persv.errors import PersvError
+from persv.lab.corpus import blaming
 from persv.lab.progress import Track, silently
 from persv.models.error_rates import equal_error_rate, false_rejects_at
 from persv.tables import Row, read_table
@@ -97,7 +98,5 @@ def summarise(results: Sequence[Result]) -> dict[str, float]:
 
 def _read(engine: Engine, row: Row, column: str) -> Reading:
     file, digits = row.path("file"), row.digits(column)
-    try:
+    with blaming(row):
         return engine.read(read_audio(file), digits)
-    except PersvError as error:
-        raise PersvError(f"{row.where}: {error}") from error
