@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+from persv.engine.calibration import FALSE_ACCEPTS, Calibration, Tail
+
+
+def calibration(persistence):
+    return Calibration(np.array([2.0, 0.5]), -1.0, Tail(median=-4, spread=2.5), persistence)
+
+
+def test_fusion_is_a_weighted_sum():
+    assert calibration(1).fuse(np.array([[3.0, 4], [0, 0]])).tolist() == [7, -1]  # (3.23)
+
+
+def test_a_tail_is_fitted_to_the_upper_half_alone():
+    scores = np.random.default_rng(0).normal(0, 2, 100_000)
+    tail = Tail.of(3 + np.where(scores < 0, 10 * scores, scores))
+    assert tail.exceeded_by(0.001) == pytest.approx(norm.isf(0.001, 3, 2), abs=0.15)
+
+
+@pytest.mark.parametrize("persistence", [0.5, 0.8, 1])
+@pytest.mark.parametrize("joined", [True, False], ids=["joined", "each try alone"])
+def test_simulated_impostors_with_three_tries_stay_within_the_target(persistence, joined):
+    rng, visits, tries = np.random.default_rng(0), 500_000, np.arange(1, 4)
+    voice, chance = rng.normal(0, persistence**0.5, (visits, 1)), rng.normal(0, (1 - persistence) ** 0.5, (visits, 3))
+    scores = -4 + 2.5 * (voice + chance)
+    evidence = scores.cumsum(axis=1) / tries if joined else scores
+    thresholds = [calibration(persistence).threshold(n if joined else 1, retry=n > 1) for n in tries]
+    assert FALSE_ACCEPTS / 3 < (evidence > thresholds).any(axis=1).mean() < FALSE_ACCEPTS * 1.1
+
+
+def test_a_sites_impostors_can_raise_the_threshold_but_not_lower_it():
+    shipped = calibration(0.7)
+    assert shipped.threshold(site=Tail(-9, 1)) == shipped.threshold()
+    assert shipped.threshold(site=Tail(-1, 2.5)) == pytest.approx(shipped.threshold() + 3)
