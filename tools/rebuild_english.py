@@ -21,14 +21,14 @@ LEXICON = Path(pocketsphinx.get_model_path()) / "en-us/cmudict-en-us.dict"
 WORDS_PER_STRING = 5
 
 
-def write_recordings(speech: Path, out: Path) -> Path:
+def write_recordings(speech: Path, out: Path, without: str | None = None) -> Path:
     """Isolated words are joined into strings, since normalising one word alone would erase its vowel."""
     rng = np.random.default_rng(0)
     read = lru_cache(8)(lambda file: soundfile.read(speech / file, dtype="float32")[0])
     recordings, isolated = [], defaultdict(list)
     with (speech / "clips.tsv").open(newline="") as table:
         for clip in csv.DictReader(table, delimiter="\t"):
-            if clip["split"] == "train":
+            if clip["split"] == "train" and clip["corpus"] != without:
                 samples = read(clip["file"])[int(clip["start"]) : int(clip["end"])]
                 if clip["corpus"] == "gsc":
                     isolated[clip["speaker"]].append((clip["text"], samples))
@@ -60,9 +60,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("speech", type=Path, help="the folder that holds clips.tsv")
     parser.add_argument("--out", type=Path, default=BUNDLE)
+    parser.add_argument("--without", metavar="CORPUS", help="leave a corpus out, to test on it")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        table = write_recordings(args.speech, Path(folder))
+        table = write_recordings(args.speech, Path(folder), args.without)
         options = [
             "--lexicon",
             LEXICON,

@@ -9,6 +9,8 @@ from persv.arrays import Floats
 
 FALSE_ACCEPTS = 0.001  # of impostors' visits
 FIRST_TRY_SHARE, RETRY_SHARE = 0.6, 0.2  # of that rate, spent on each of three tries
+UNFAMILIARITY = 3.0  # spreads that impostors gain for each nat of doubt beyond the usual
+ANY_DOUBT = 100.0
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,15 @@ class Calibration:
     offset: float
     impostors: Tail
     persistence: float  # the share of their variance that belongs to the pair of voices, and survives averaging
+    usual_doubt: float = ANY_DOUBT  # the most that the segmenter had about nine in ten speakers
 
     def fuse(self, scores: Floats) -> Floats:
         return scores @ self.weights + self.offset
+
+    def expected(self, doubt: float) -> Tail:
+        """Impostors, until a site has measured them. People whose speech is strange to the models look alike."""
+        gain = UNFAMILIARITY * max(doubt - self.usual_doubt, 0)
+        return Tail(self.impostors.median + gain * self.impostors.spread, self.impostors.spread)
 
     def threshold(self, strings: int = 1, retry: bool = False, site: Tail | None = None) -> float:
         """For the mean score of so many strings. A site's own impostor scores can raise it, and never lower it."""

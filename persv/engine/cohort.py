@@ -1,17 +1,20 @@
 """A site's own voices: they show what its people have in common, and how often they would pass as each other."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 
 from persv.arrays import Floats
 from persv.engine.calibration import Calibration, Tail
-from persv.engine.compensated import as_enrolled, similarities, voice
+from persv.engine.offsets import as_enrolled, similarities, voice
 from persv.engine.speech import Parameters
 from persv.engine.voiceprint import Voiceprint
 
 SIZE = 40  # more voices add little, and a fixed number keeps a large site as quick as a small one
 PRIOR_PEOPLE = 2  # what the bundle's own impostor scores count for
+MIN_FOR_OUTSIDER = 5  # people, to measure a model that the bundle knows nothing of
 
 
 class Cohort:
@@ -22,6 +25,7 @@ class Cohort:
             name: np.stack([voice(as_enrolled(member.models[name])) for member in members])
             for name in members[0].models
         }
+        self._doubt = fmean(member.doubt for member in members)
         self._totals = {name: voices.sum(axis=0) for name, voices in self._voices.items()}
         # (probes, members, subsystems), and whose each probe is
         self.scores = np.array([self._try(member, probe) for member in members for probe in range(len(member.probes))])
@@ -37,12 +41,26 @@ class Cohort:
 
     def impostors(self, calibration: Calibration) -> Tail:
         """How members score as each other. With few of them, it leans on what the bundle measured."""
-        own, shipped = Tail.of(calibration.fuse(self._impostor_scores)), calibration.impostors
+        own, shipped = Tail.of(calibration.fuse(self._impostor_scores)), calibration.expected(self._doubt)
         trust = (len(self._places) - 1) / (len(self._places) - 1 + PRIOR_PEOPLE)
         return Tail(
             shipped.median + trust * (own.median - shipped.median),
             shipped.spread + trust * (own.spread - shipped.spread),
         )
+
+    def with_outsider(self, calibration: Calibration) -> Calibration:
+        """Give the last subsystem, which has no weight yet, as much say as the others together.
+
+        The sum is scaled so that the members' impostor scores keep their median and spread, and so the thresholds hold.
+        """
+        inside, outside = calibration.fuse(self._impostor_scores), self._impostor_scores[:, -1]
+        before, its_own = Tail.of(inside), Tail.of(outside)
+        if len(self._places) < MIN_FOR_OUTSIDER or not its_own.spread > 0:
+            return calibration
+        weights = np.r_[calibration.weights[:-1], before.spread / its_own.spread]
+        after = Tail.of(self._impostor_scores @ weights)
+        scale = before.spread / after.spread
+        return replace(calibration, weights=scale * weights, offset=before.median - scale * after.median)
 
     def _try(self, member: Voiceprint, probe: int) -> Floats:
         """A member's take against every member, scored as a stranger's would be: without their voice in the cohort."""

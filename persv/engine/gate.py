@@ -9,19 +9,21 @@ import numpy as np
 
 from persv.arrays import Floats, Ints
 from persv.engine import grammar
-from persv.engine.grammar import DIGITS, SILENCE, WORD_COST, Grammar
+from persv.engine.grammar import DIGITS, GARBAGE, NO_WORD, SILENCE, Grammar
 from persv.engine.segmenter import Alignment
 from persv.engine.speech import Reading, Speech
-from persv.models.hmm import best_score
+from persv.models.hmm import best_path, best_score
 
 MAX_MISFIT = 3.6  # per step, in the two worst words, under the segmenter's own scores
 CLEAR_MISFIT = 2.0  # in the worst word
 
 SHARPNESS = 10.0  # turns the cosine between two sounds into something like a log-likelihood
-GARBAGE_HANDICAP = 2.5
+GARBAGE_HANDICAP, NAME_HANDICAP = 2.5, 1.0
 PRIOR_STEPS = 1.0  # how much everyone's way of saying a digit counts beside the speaker's own steps
 NAME_SOUNDS = 60
-MAX_SHORTFALL = 0.55  # per step of speech
+WORD_COST = 12.0
+MAX_SHORTFALL = 0.6  # per step of speech
+MAX_STRAIN = 3.0
 
 
 def misfits(unit_scores: Floats, alignment: Alignment) -> list[float]:
@@ -70,20 +72,24 @@ class Gate:
             unit_length(sums + PRIOR_STEPS * self.typical).astype(np.float16), name[chosen].astype(np.float16)
         )
 
-    def shortfall(self, own: OwnWords, reading: Reading) -> float:
-        """How far the prompt's best path falls below that of any digits at all, or of other speech."""
-        states = SHARPNESS * reading.sounds @ own.states.astype(np.float32).T
-        garbage = states[:, SILENCE + 1 :].max(axis=1) - GARBAGE_HANDICAP
-        if len(own.name):
-            garbage = np.maximum(garbage, SHARPNESS * (reading.sounds @ own.name.astype(np.float32).T).max(axis=1) - 1)
-        scores = np.column_stack([states, garbage])
-        prompted = grammar.in_order([self._spelled[int(digit)] for digit in reading.prompt], other_speech=True)
-        forced = best_score(prompted.graph, scores[:, prompted.units]) - WORD_COST * len(reading.prompt)
-        free = best_score(self._digit_loop.graph, scores[:, self._digit_loop.units])
-        return (free - forced) / sum(word.end - word.start for word in reading.speech.words)
-
     def passes(self, own: OwnWords, reading: Reading) -> bool:
-        return self.shortfall(own, reading) < MAX_SHORTFALL
+        """The prompt must explain the whole nearly as well as any digits at all do, and each word must be there."""
+        scores = _state_scores(own, reading.sounds)
+        prompted, digits = reading.grammar, np.array(list(reading.prompt), int)
+        states = np.where(
+            prompted.words == NO_WORD, prompted.units, self._states[digits[prompted.words], prompted.units]
+        )
+        path = best_path(prompted.graph, scores[:, states])
+        units, words = states[path], prompted.words[path]
+        followed = scores[np.arange(len(path)), units]
+        asides = np.count_nonzero(np.diff((units == GARBAGE).astype(int)) > 0)
+        forced = followed.sum() - WORD_COST * len(reading.prompt) - grammar.GARBAGE_COST * asides
+        free = best_score(self._digit_loop.graph, scores[:, self._digit_loop.units])
+        shortfall = (free - forced) / sum(word.end - word.start for word in reading.speech.words)
+        # A digit that was left out is squeezed into one step a state, none of which fits.
+        gaps, spans = scores.max(axis=1) - followed, (words == place for place in range(len(reading.prompt)))
+        strain = max(gaps[span].mean() * len(set(path[span])) / span.sum() for span in spans)
+        return bool(shortfall < MAX_SHORTFALL and strain < MAX_STRAIN)
 
     @cached_property
     def _states(self) -> Ints:
@@ -94,12 +100,16 @@ class Gate:
         return used * np.cumsum(used).reshape(used.shape)
 
     @cached_property
-    def _spelled(self) -> list[list[Ints]]:
-        return [[self._states[int(digit), units] for units in self.pronunciations[digit]] for digit in DIGITS]
-
-    @cached_property
     def _digit_loop(self) -> Grammar:
-        return grammar.any_order(self._spelled)
+        spelled = [[self._states[int(digit), units] for units in self.pronunciations[digit]] for digit in DIGITS]
+        return grammar.any_order(spelled, WORD_COST)
+
+
+def _state_scores(own: OwnWords, sounds: Floats) -> Floats:
+    """(steps, states + 1). The last column is for other speech, which costs little where it is the speaker's name."""
+    states = SHARPNESS * sounds @ own.states.astype(np.float32).T
+    name = SHARPNESS * (sounds @ own.name.astype(np.float32).T).max(axis=1, initial=-1) - NAME_HANDICAP
+    return np.column_stack([states, np.maximum(states[:, SILENCE + 1 :].max(axis=1) - GARBAGE_HANDICAP, name)])
 
 
 def unit_length(vectors: Floats) -> Floats:

@@ -14,8 +14,7 @@ GARBAGE = -1  # stands for whichever unit of speech fits best
 NO_WORD = -1
 
 GARBAGE_STEPS = 4  # its shortest stretch
-GARBAGE_COST = 8.0  # log probabilities, to enter
-WORD_COST = 12.0
+GARBAGE_COST = 8.0  # a log probability, to enter it
 
 Pronunciations = Sequence[Ints]  # the units of each way to say a word
 
@@ -40,13 +39,13 @@ def in_order(words: Sequence[Pronunciations], other_speech: bool) -> Grammar:
     return builder.grammar(initial, reached)
 
 
-def any_order(words: Sequence[Pronunciations]) -> Grammar:
+def any_order(words: Sequence[Pronunciations], word_cost: float) -> Grammar:
     """Any of the words, any number of times, among pauses and other speech."""
     builder = _Builder()
     chains = [builder.add(units.tolist(), index) for index, ways in enumerate(words) for units in ways]
     gap = builder.gap(chains, other_speech=True)
     for chain in chains:
-        builder.link(chains + gap, chain, -WORD_COST)
+        builder.link(chains + gap, chain, -word_cost)
     return builder.grammar(chains + gap, chains + gap)
 
 

@@ -6,18 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from persv.arrays import Floats, Ints, Packable
+from persv.audio.features import MelBank, cepstra, deltas, floored_log
 from persv.engine.gate import unit_length
 from persv.engine.grammar import GARBAGE
-from persv.engine.segmenter import STEPS_PER_SECOND
+from persv.engine.segmenter import STEP, STEPS_PER_SECOND
 from persv.engine.speech import Reading
 from persv.models.warping import warped_distances
 
-MIN_SECONDS, MAX_SECONDS = 0.2, 5.0
+MIN_SECONDS, MAX_SECONDS = 0.12, 5.0
 MAX_PAUSE_SECONDS = 0.7  # within a name; what comes before a longer pause is a cough or an "um"
 TEMPLATES = 5
 OUTLINE_PARTS = 6
 SHORTLIST = 30
-MAX_DISTANCE = 0.45
+MAX_DISTANCE = 0.62
+MARGIN = 2  # steps on each side, for faint consonants
+BANK, FLOOR_DB, CEPSTRA, LIFTER = MelBank(32, 250, 3500), 20, 16, 22
+CEPSTRAL_SHARE = 0.4
 
 
 def find_name(units: Ints) -> slice:
@@ -29,6 +33,14 @@ def find_name(units: Ints) -> slice:
         return slice(0, 0)
     end = int(runs[-1][-1]) + 1
     return slice(max(int(runs[-1][0]), end - int(MAX_SECONDS * STEPS_PER_SECOND)), end)
+
+
+def name_sounds(reading: Reading) -> Floats:
+    """Unit vectors, one a step. Cepstra join the segmenter's sounds, which know only its own language."""
+    speech, steps = reading.speech, slice(max(reading.name.start - MARGIN, 0), reading.name.stop + MARGIN)
+    static = cepstra(floored_log(BANK.energies(speech.spectrum), speech.spoken, FLOOR_DB), CEPSTRA, LIFTER)[:, 1:]
+    cepstral = unit_length(np.hstack([static, 3 * deltas(static)])[::STEP][steps])
+    return np.hstack([(1 - CEPSTRAL_SHARE) ** 0.5 * reading.sounds[steps], CEPSTRAL_SHARE**0.5 * cepstral])
 
 
 @dataclass(frozen=True)
@@ -51,9 +63,9 @@ class Directory:
 
     def distances(self, reading: Reading) -> dict[str, float]:
         """To the names that are nearest in outline. Only those are worth warping."""
-        said = reading.sounds[reading.name]
-        if not len(said) or not self._people:
+        if not reading.name.stop or not self._people:
             return {}
+        said = name_sounds(reading)
         nearest = np.argsort(self._outlines @ _outline(said))[-SHORTLIST:]
         templates = [self._prints[index].templates for index in nearest]
         distances = warped_distances(said, [template for own in templates for template in own])

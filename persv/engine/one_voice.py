@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from persv.arrays import Floats
 from persv.engine.calibration import Tail
 from persv.engine.grammar import DIGITS
 
@@ -34,7 +35,7 @@ def odd_takes(
     return sorted(set(odd))
 
 
-def _most_apart(prompts: Sequence[str], likeness: np.ndarray) -> list[int]:
+def _most_apart(prompts: Sequence[str], likeness: Floats) -> list[int]:
     """The smaller of two groups that are least alike, beyond what their different digits explain."""
     holds = np.array([[digit in prompt for digit in DIGITS] for prompt in prompts], float)
     shared = (holds @ holds.T + 1) * (1 - np.eye(len(prompts)))

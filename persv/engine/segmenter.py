@@ -9,7 +9,7 @@ import numpy as np
 from persv.arrays import Floats, Ints
 from persv.audio.features import FRAMES_PER_SECOND, MelBank, floored_log, loud_frames
 from persv.engine import grammar
-from persv.engine.grammar import DIGITS, SILENCE, Grammar
+from persv.engine.grammar import DIGITS, GARBAGE, NO_WORD, SILENCE, Grammar
 from persv.models.gmm import log_sum
 from persv.models.hmm import best_path
 from persv.models.network import Network
@@ -19,7 +19,9 @@ STEPS_PER_SECOND = FRAMES_PER_SECOND // STEP
 BANK = MelBank(32, 100, 3800)
 FLOOR_DB = 35
 PRIOR_WEIGHT = 0.6  # dividing by the whole prior would turn faint noise into rare units
+WORD_COST = 5.0  # higher drops a short "oh", and lower finds one where there is none
 GARBAGE_HANDICAP = 4.0  # per step, against the best unit of speech
+LEADING_HANDICAP = 1.5  # before the first digit, which would otherwise stretch over the name
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Word:
 class Alignment:
     words: list[Word]
     units: Ints  # (steps,), with SILENCE and GARBAGE outside the words
+    grammar: Grammar  # that was decoded
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,11 @@ class Segmenter:
         logits = self.network(stack_steps(network_input(spectrum)))
         return logits - log_sum(logits)[:, None] - PRIOR_WEIGHT * self.log_priors
 
+    def doubt(self, scores: Floats) -> float:
+        """How unsure the network is of the speech, in nats a step. It is high for speech unlike its training data."""
+        spoken = scores[scores.argmax(axis=1) != SILENCE]
+        return float(-(spoken + PRIOR_WEIGHT * self.log_priors).max(axis=1).sum() / max(len(spoken), 1))
+
     def align(self, scores: Floats, digits: str) -> Alignment:
         """The best fit of these digits, whatever was said. It has no words if the recording is too short for them."""
         words = [self.pronunciations[digit] for digit in digits]
@@ -68,7 +76,7 @@ class Segmenter:
 
     @cached_property
     def _digit_loop(self) -> Grammar:
-        return grammar.any_order([self.pronunciations[digit] for digit in DIGITS])
+        return grammar.any_order([self.pronunciations[digit] for digit in DIGITS], WORD_COST)
 
 
 def network_input(spectrum: Floats, warp: float = 1.0) -> Floats:
@@ -85,11 +93,13 @@ def stack_steps(frames: Floats) -> Floats:
 
 def _decode(allowed: Grammar, scores: Floats, digits: str) -> Alignment:
     """`digits` has one character for each word of the grammar."""
-    garbage = scores[:, SILENCE + 1 :].max(axis=1) - GARBAGE_HANDICAP
-    path = best_path(allowed.graph, np.column_stack([scores, garbage])[:, allowed.units])
+    leading = np.cumsum(allowed.words != NO_WORD) == 0
+    handicaps = (allowed.units == GARBAGE) * np.where(leading, LEADING_HANDICAP, GARBAGE_HANDICAP)
+    best_speech = scores[:, SILENCE + 1 :].max(axis=1)
+    path = best_path(allowed.graph, np.column_stack([scores, best_speech])[:, allowed.units] - handicaps)
     if not len(path):
-        return Alignment([], np.full(len(scores), SILENCE))
+        return Alignment([], np.full(len(scores), SILENCE), allowed)
     spoken = allowed.words[path]
     edges = [0, *(np.flatnonzero((spoken[1:] != spoken[:-1]) | (path[1:] < path[:-1])) + 1).tolist(), len(path)]
     words = [Word(digits[spoken[start]], start, end) for start, end in pairwise(edges) if spoken[start] >= 0]
-    return Alignment(words, allowed.units[path])
+    return Alignment(words, allowed.units[path], allowed)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from persv.arrays import Floats, Ints, Mask
-from persv.engine.grammar import SILENCE
+from persv.engine.grammar import SILENCE, Grammar
 from persv.engine.segmenter import STEP, Word
 from persv.verdict import Reason
 
@@ -19,6 +19,7 @@ class Speech:
     spectrum: Floats  # (frames, bins)
     words: list[Word]  # the digits
     units: Ints  # (steps,): GARBAGE in the name, and SILENCE wherever nothing is to be scored
+    samples: Floats = field(default_factory=lambda: np.zeros(0))  # for an outside model, with a front end of its own
 
     @cached_property
     def frame_units(self) -> Ints:
@@ -35,11 +36,13 @@ class Reading:
     """A recording read against a prompt. It is the same whoever claims it."""
 
     prompt: str
+    grammar: Grammar  # of the prompt
     speech: Speech
     sounds: Floats  # (steps, dimensions): what each step sounds like, for the word gate and for names
     name: slice  # of steps; empty unless a name was expected and found
     problem: Reason | None
     complete: bool  # every digit was clearly heard, so there is no need to listen longer
+    doubt: float  # the segmenter's
     observations: dict[str, Any] = field(default_factory=dict, repr=False)  # by subsystem, made when first needed
 
     @property

@@ -1,90 +1,79 @@
-"""Reads recordings, enrols voices and verifies claims."""
+"""Enrols voices and verifies claims."""
 
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from persv.arrays import Floats
 from persv.engine import bundle as bundles
-from persv.engine import gate, names, one_voice, quality
+from persv.engine import names, one_voice
 from persv.engine.bundle import Bundle
-from persv.engine.calibration import Calibration
+from persv.engine.calibration import Calibration, Tail
 from persv.engine.cohort import SIZE, Cohort
-from persv.engine.grammar import DIGITS, GARBAGE, SILENCE
+from persv.engine.embedding import Embedding
 from persv.engine.names import NamePrint
+from persv.engine.offsets import OffsetSubsystem
+from persv.engine.reader import Reader
 from persv.engine.recipes import DEFAULT, RECIPES
-from persv.engine.segmenter import Word
-from persv.engine.speech import Parameters, Reading, Speech
+from persv.engine.speech import Parameters, Reading
 from persv.engine.voiceprint import Voiceprint
 from persv.errors import PersvError
 from persv.verdict import Channel, Outcome, Reason, Verdict
 
 REVISION = 1  # raise it when a change to the code outdates stored prints, and sites will rebuild them
-FULL_PROMPT, MIN_PROMPT, MAX_PROMPT = 5, 3, 30  # digits
+FULL_PROMPT, MIN_PROMPT = 5, 3  # digits
 PROBES = 2
 REFRESH_RATE = 1e-7  # of impostors, who would score high enough to refresh a voiceprint
+EMBEDDING = "embedding"
 
 
-class Engine:
-    def __init__(self, bundle: Path | Bundle | None = None, system: str = DEFAULT) -> None:
+class Engine(Reader):
+    def __init__(
+        self, bundle: Path | Bundle | None = None, system: str = DEFAULT, embedding_model: str | None = None
+    ) -> None:
         """With no bundle, the English one that ships."""
         if system not in RECIPES:
             raise PersvError(f"there is no system called {system!r}; choose from {', '.join(RECIPES)}")
-        self.bundle, checksum = (
-            (bundle, "unsaved") if isinstance(bundle, Bundle) else bundles.load(bundle or bundles.ENGLISH)
-        )
+        bundle, checksum = (bundle, "") if isinstance(bundle, Bundle) else bundles.load(bundle or bundles.ENGLISH)
+        super().__init__(bundle)
         self.version = f"{REVISION}-{checksum}-{system}"
         self._system, self._recipe = system, RECIPES[system]
-
-    def transcribe(self, samples: Floats) -> list[Word]:
-        samples, spectrum, scores = self._listen(samples)
-        if quality.problem(samples, spectrum, scores, digits=0) in (Reason.SILENT, Reason.NOISY):
-            return []
-        return self.bundle.segmenter.recognise(scores).words
-
-    def read(self, samples: Floats, prompt: str, named: bool = False) -> Reading:
-        """Find the prompt in 8 kHz samples. Speech before it is the name if `named`; other speech is ignored."""
-        if not 0 < len(prompt) <= MAX_PROMPT or not set(prompt) <= set(DIGITS):
-            raise PersvError(f"a prompt must be 1 to {MAX_PROMPT} digits, not {prompt[: 2 * MAX_PROMPT]!r}")
-        samples, spectrum, scores = self._listen(samples)
-        alignment = self.bundle.segmenter.align(scores, prompt)
-        name = names.find_name(alignment.units[: alignment.words[0].start if named and alignment.words else 0])
-        problem = quality.problem(samples, spectrum, scores, len(prompt))
-        if not problem and not alignment.words:
-            problem = Reason.TOO_SHORT
-        misfits = gate.misfits(scores, alignment)
-        if not problem and not gate.fits_anyone(misfits):
-            problem = Reason.WRONG_WORDS
-        if not problem and named and not name.stop:
-            problem = Reason.NO_NAME
-        units = np.where(alignment.units == GARBAGE, SILENCE, alignment.units)
-        units[name] = alignment.units[name]
-        speech, complete = Speech(spectrum, alignment.words, units), not problem and misfits[-1] < gate.CLEAR_MISFIT
-        return Reading(prompt, speech, self.bundle.gate.sounds(scores), name, problem, complete)
+        self._subsystems = {name: bundle.subsystems[name] for name in self._recipe.subsystems}
+        if embedding_model:
+            if self._recipe.paper:
+                raise PersvError(f"an embedding model cannot join {system}, which is the paper's recipe as it stands")
+            self._subsystems[EMBEDDING] = embedding = Embedding(embedding_model)
+            self.version += f"-{embedding.checksum}"
 
     def enrol(self, readings: Sequence[Reading]) -> Voiceprint:
         takes = [reading for reading in readings if reading.has_speech]
         if not takes:
             raise PersvError("none of the enrolment recordings holds its digits")
         longest = [] if self._recipe.paper else sorted(takes, key=lambda take: -len(take.prompt))[:PROBES]
-        probes = tuple({name: self._observe(name, take).probe for name in self._recipe.subsystems} for take in longest)
         return Voiceprint(
-            self.version, secrets.token_hex(8), self._models(takes), self.bundle.gate.learn(takes), probes
+            self.version,
+            secrets.token_hex(8),
+            self._models(takes),
+            self.bundle.gate.learn(takes),
+            probes=tuple({name: self._observe(name, take).probe for name in self._subsystems} for take in longest),
+            doubt=fmean(take.doubt for take in takes),
         )
 
     def name_print(self, readings: Sequence[Reading]) -> NamePrint:
-        takes = [reading.sounds[reading.name] for reading in readings if reading.name.stop]
+        takes = [names.name_sounds(reading) for reading in readings if reading.name.stop]
         if not takes:
             raise PersvError("none of the enrolment recordings holds a name")
         return NamePrint.of(takes)
 
     def odd_takes(self, readings: Sequence[Reading]) -> list[int]:
         """The indexes of the takes that sound like someone else. The default system judges, as it errs least."""
-        judge, calibration = Engine(self.bundle), self.bundle.calibrations[DEFAULT][Channel.DOOR]
+        judge = Engine(self.bundle)
+        calibration = judge.calibration(Channel.DOOR)
         places = [place for place, reading in enumerate(readings) if reading.has_speech]
         takes = [readings[place] for place in places]
 
@@ -100,8 +89,13 @@ class Engine:
             return None
         return Cohort([self._own(voiceprint) for voiceprint in voiceprints[:SIZE]])
 
-    def calibration(self, channel: Channel) -> Calibration:
-        return self.bundle.calibrations[self._system][channel]
+    def calibration(self, channel: Channel, cohort: Cohort | None = None) -> Calibration:
+        """An embedding model has a say only once a cohort has measured it."""
+        calibration = self.bundle.calibrations[self._system][channel]
+        if EMBEDDING not in self._subsystems:
+            return calibration
+        calibration = replace(calibration, weights=np.r_[calibration.weights, 0])
+        return cohort.with_outsider(calibration) if cohort else calibration
 
     def subsystem_scores(self, voiceprint: Voiceprint, reading: Reading, cohort: Cohort | None = None) -> Floats:
         models = self._own(voiceprint).models
@@ -123,14 +117,12 @@ class Engine:
         """
         if not reading.has_speech:
             return Verdict(reading.problem or Reason.TOO_SHORT)
-        calibration = self.calibration(channel)
+        calibration = self.calibration(channel, cohort)
         score = float(calibration.fuse(self.subsystem_scores(voiceprint, reading, cohort)))
         if not np.isfinite(score):
             return Verdict(Reason.TOO_SHORT)
         joined = [v.score for v in earlier if v and v.reason is Reason.OTHER_VOICE and v.score is not None]
-        needed = calibration.threshold(
-            len(joined) + 1, bool(earlier), cohort.impostors(calibration) if cohort else None
-        )
+        needed = calibration.threshold(len(joined) + 1, bool(earlier), _impostors(calibration, voiceprint, cohort))
         threshold = needed * (len(joined) + 1) - sum(joined)  # what this string must add to bring the mean there
         return Verdict(self._reason(voiceprint, reading, score > threshold), score, threshold)
 
@@ -144,13 +136,14 @@ class Engine:
         verdict = self.verify(voiceprint.as_enrolled(), reading, channel, cohort)
         if self._recipe.paper or verdict.outcome is not Outcome.ACCEPT or verdict.score is None:
             return None
-        calibration = self.calibration(channel)
-        tails = [calibration.impostors, *([cohort.impostors(calibration)] if cohort else [])]
+        calibration = self.calibration(channel, cohort)
+        tails = calibration.impostors, _impostors(calibration, voiceprint, cohort)
         if verdict.score < max(tail.exceeded_by(REFRESH_RATE) for tail in tails):
             return None
         models = {
-            name: self.bundle.compensated[name].refresh(model, self._observe(name, reading))
-            for name, model in voiceprint.models.items()
+            name: subsystem.refresh(voiceprint.models[name], self._observe(name, reading))
+            for name, subsystem in self._subsystems.items()
+            if isinstance(subsystem, OffsetSubsystem)
         }
         return replace(voiceprint, models=models, refreshes=voiceprint.refreshes + 1)
 
@@ -163,34 +156,27 @@ class Engine:
             return reading.problem or Reason.OTHER_VOICE
         return Reason.MATCH if self.bundle.gate.passes(voiceprint.words, reading) else Reason.WRONG_WORDS
 
-    def _listen(self, samples: Floats) -> tuple[Floats, Floats, Floats]:
-        samples = np.asarray(samples, np.float32)
-        if samples.ndim != 1:
-            raise PersvError(f"audio must be one channel of samples, not an array of shape {samples.shape}")
-        peak = np.abs(samples).max(initial=0)
-        samples = samples / max(peak, 1) if np.isfinite(peak) else np.zeros(0, np.float32)
-        spectrum = self.bundle.front_end.spectrum(samples)
-        return samples, spectrum, self.bundle.segmenter.listen(spectrum)
-
     def _observe(self, subsystem: str, reading: Reading) -> Any:
         if subsystem not in reading.observations:
-            reading.observations[subsystem] = self.bundle.subsystems[subsystem].observe(reading.speech)
+            reading.observations[subsystem] = self._subsystems[subsystem].observe(reading.speech)
         return reading.observations[subsystem]
 
     def _models(self, takes: Sequence[Reading]) -> dict[str, Parameters]:
         return {
-            name: self.bundle.subsystems[name].enrol([self._observe(name, take) for take in takes])
-            for name in self._recipe.subsystems
+            name: subsystem.enrol([self._observe(name, take) for take in takes])
+            for name, subsystem in self._subsystems.items()
         }
 
     def _scores(self, models: dict[str, Parameters], reading: Reading) -> Floats:
-        scores = [
-            self.bundle.subsystems[name].score(model, self._observe(name, reading)) for name, model in models.items()
-        ]
+        scores = np.array([self._subsystems[name].score(models[name], self._observe(name, reading)) for name in models])
         # Impostors' scores scatter more on fewer digits than the thresholds were set for.
-        return np.array(scores) * min(len(reading.prompt) / FULL_PROMPT, 1) ** 0.5
+        return np.minimum(scores, scores * min(len(reading.prompt) / FULL_PROMPT, 1) ** 0.5)
 
     def _own(self, voiceprint: Voiceprint) -> Voiceprint:
         if voiceprint.version != self.version:
             raise PersvError("the voiceprint was made by another bundle or system; make it again from its recordings")
         return voiceprint
+
+
+def _impostors(calibration: Calibration, voiceprint: Voiceprint, cohort: Cohort | None) -> Tail:
+    return cohort.impostors(calibration) if cohort else calibration.expected(voiceprint.doubt)

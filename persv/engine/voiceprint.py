@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from persv.arrays import Floats, Packable
-from persv.engine.compensated import Probe, as_enrolled
 from persv.engine.gate import OwnWords
+from persv.engine.offsets import Probe, as_enrolled
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,7 @@ class Voiceprint(Packable):
     models: dict[str, dict[str, Floats]]  # by subsystem
     words: OwnWords
     probes: tuple[dict[str, Probe], ...]  # a few enrolment takes, to try as an impostor against other people
+    doubt: float  # the segmenter's, over the enrolment
     refreshes: int = 0
 
     def as_enrolled(self) -> "Voiceprint":

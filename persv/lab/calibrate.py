@@ -1,11 +1,12 @@
 """Sets fusion weights and thresholds on speakers whom the models have never heard.
 
 Their digits are cut out and joined into new strings. Impostors are of the claimed speaker's sex, as a real one
-would choose to be.
+would choose to be, where there are enough of them.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import permutations
 
 import numpy as np
 
@@ -29,7 +30,7 @@ MIN_WORDS, MAX_ENROLMENT_WORDS = 14, 50  # that a speaker needs to take part, an
 MAX_SPEAKERS = 40
 SITTINGS = 3  # of each speaker, on each channel, each with its own enrolment
 TESTS = 4  # at each sitting
-MIN_PAIRS = 2
+MIN_PAIRS, ENOUGH_PAIRS = 6, 40
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,15 @@ def calibrate(
     pairs = [
         (claim, other) for claim in speakers for other in speakers if claim != other and sexes[claim] == sexes[other]
     ]
+    if len(pairs) < ENOUGH_PAIRS:  # one pair of like voices would then set the threshold for everyone
+        pairs = list(permutations(speakers, 2))
     if len(pairs) < MIN_PAIRS:
         raise PersvError(f"too few speakers say {MIN_WORDS} digits or more for a safe threshold to be set")
     subsystems = {name: Engine(bundle, name) for name in bundle.subsystems}
     reader = next(iter(subsystems.values()))
     calibrations: dict[str, dict[str, Calibration]] = {system: {} for system in RECIPES}
     for channel, draw in ((Channel.DOOR, conditions.door), (Channel.PHONE, conditions.phone)):
-        targets, impostors = [], []
+        targets, impostors, doubts = [], [], []
         for _ in track(range(SITTINGS), f"Thresholds for the {channel}"):
             sittings = {speaker: _sitting(reader, takes[speaker], draw, rng) for speaker in speakers}
             prints = {s: [engine.enrol(sittings[s].enrolment) for engine in subsystems.values()] for s in speakers}
@@ -74,24 +77,26 @@ def calibrate(
                 ]
                 for claim, speaker in [*pairs, *zip(speakers, speakers, strict=True)]
             }
+            doubts += [own[0].doubt for own in prints.values()]
             targets.append([scores[speaker, speaker] for speaker in speakers])
             impostors.append([scores[pair] for pair in pairs])
         for system, recipe in RECIPES.items():
             columns = [list(subsystems).index(name) for name in recipe.subsystems]
             calibrations[system][channel] = _fit(
-                recipe, np.array(targets)[..., columns], np.array(impostors)[..., columns]
+                recipe, np.array(targets)[..., columns], np.array(impostors)[..., columns], doubts
             )
     return calibrations
 
 
-def _fit(recipe: Recipe, targets: Floats, impostors: Floats) -> Calibration:
+def _fit(recipe: Recipe, targets: Floats, impostors: Floats, doubts: list[float]) -> Calibration:
     """Scores are (sittings, speakers or pairs, tests, subsystems)."""
     flat = targets.reshape(-1, targets.shape[-1]), impostors.reshape(-1, impostors.shape[-1])
     weights, offset = (paper_weights(*flat), 0.0) if recipe.paper else likelihood_ratio_weights(*flat)
     fused = impostors @ weights + offset
-    return Calibration(
-        weights, offset, Tail.of(fused), float(np.clip(1 - fused.var(axis=2, ddof=1).mean() / fused.var(), 0.5, 1))
-    )
+    persistence = float(np.clip(1 - fused.var(axis=2, ddof=1).mean() / fused.var(), 0.5, 1))
+    calibration = Calibration(weights, offset, Tail.of(fused), persistence)
+    # The paper has one threshold for all speakers (3.25).
+    return calibration if recipe.paper else replace(calibration, usual_doubt=float(np.quantile(doubts, 0.9)))
 
 
 def _takes(aligned: Sequence[Aligned]) -> list[Take]:

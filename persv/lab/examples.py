@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from persv.arrays import Ints
+from persv.arrays import Floats, Ints
 from persv.audio.augment import Conditions
 from persv.audio.features import FrontEnd
 from persv.engine.grammar import SILENCE
@@ -65,5 +65,5 @@ class Copier:
     def one(self, aligned: Aligned) -> Speech:
         return self._speech(aligned, self.conditions.any(self.rng)(aligned.recording.samples, self.rng))
 
-    def _speech(self, aligned: Aligned, samples: np.ndarray) -> Speech:
+    def _speech(self, aligned: Aligned, samples: Floats) -> Speech:
         return Speech(self.front_end.spectrum(samples), aligned.words, aligned.units)

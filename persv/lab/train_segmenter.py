@@ -18,7 +18,7 @@ from persv.models.gmm import softmax
 from persv.models.network import Adam, Network
 
 WIDTH, DILATIONS = 192, (1, 2, 3, 6)
-PASSES = 14
+PASSES, MIN_UPDATES = 14, 400  # a small table gets more passes
 BATCH_STEPS = 1500
 DIGIT_REPEATS = 3  # in each pass, of recordings that are rich in digits, when others are not
 HARDSHIP_DB = 5
@@ -42,6 +42,8 @@ def train_segmenter(
     optimiser = Adam([*network.weights, *network.biases], rate=2e-3, decay=0.05)
     rich = np.array([np.mean([lexicon.digit(word) is not None for word in r.words]) > 0.25 for r in recordings])
     pool = np.repeat(np.arange(len(recordings)), np.where(rich & ~rich.all(), DIGIT_REPEATS, 1))
+
+    passes = max(passes, -(-MIN_UPDATES // len(_batches(pool.tolist(), labels))))
 
     def distorted(batch: Ints) -> list[Example]:
         return [_distorted(recordings[index].samples, labels[index], front_end, conditions, rng) for index in batch]

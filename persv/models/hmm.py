@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -11,10 +12,19 @@ from persv.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Graph:
-    sources: Ints  # (most arcs into a state, states)
-    weights: Floats  # log probabilities of those arcs, padded with -inf
+    arcs: list[list[tuple[int, float]]]  # into each state: a source, and a log probability
     initial: Floats  # (states,)
     final: Floats
+
+    @cached_property
+    def padded_arcs(self) -> tuple[Ints, Floats]:
+        """Their sources and log probabilities as arrays (most arcs into a state, states)."""
+        shape = max(map(len, self.arcs)), len(self.arcs)
+        sources, weights = np.zeros(shape, np.intp), np.full(shape, -np.inf)
+        for state, into in enumerate(self.arcs):
+            for place, (source, weight) in enumerate(into):
+                sources[place, state], weights[place, state] = source, weight
+        return sources, weights
 
 
 class GraphBuilder:
@@ -38,13 +48,10 @@ class GraphBuilder:
         self._arcs[self._ends[target][0]] += [(self._ends[source][1], weight) for source in sources]
 
     def build(self, initial: Iterable[int], final: Iterable[int]) -> Graph:
-        width = max(map(len, self._arcs))
-        arcs = np.array([into + [(0, -np.inf)] * (width - len(into)) for into in self._arcs]).T
         starts, ends = np.full((2, len(self._arcs)), -np.inf)
         starts[[self._ends[chain][0] for chain in initial]] = 0
         ends[[self._ends[chain][1] for chain in final]] = 0
-        sources, weights = np.ascontiguousarray(arcs[0], np.intp), np.ascontiguousarray(arcs[1])
-        return Graph(sources, weights, starts, ends)
+        return Graph(self._arcs, starts, ends)
 
 
 def left_to_right(stay: Floats) -> Graph:
@@ -63,12 +70,11 @@ def best_path(graph: Graph, log_likelihoods: Floats) -> Ints:
     best = _forward(graph, log_likelihoods)
     if not len(best) or not np.isfinite(best[-1] + graph.final).any():
         return np.zeros(0, int)
-    state = (best[-1] + graph.final).argmax()
+    state = int((best[-1] + graph.final).argmax())
     # Choosing each arc again on the way back is cheaper than keeping a choice for every state on the way out.
-    path, sources, weights = [state], graph.sources.T, graph.weights.T
-    for row in best[-2::-1]:
-        candidates = sources[state]
-        state = candidates[(row[candidates] + weights[state]).argmax()]
+    path = [state]
+    for frame in range(len(best) - 2, -1, -1):
+        state = max([(best.item(frame, source) + weight, source) for source, weight in graph.arcs[state]])[1]
         path.append(state)
     return np.array(path[::-1])
 
@@ -77,9 +83,9 @@ def _forward(graph: Graph, log_likelihoods: Floats) -> Floats:
     """The log probability of the best path into each state at each frame."""
     best = log_likelihoods.astype(np.float64, order="C")
     best[:1] += graph.initial
-    sources, weights = graph.sources, graph.weights
+    sources, weights = graph.padded_arcs
     for previous, row in pairwise(best):
-        arriving = previous[sources]
+        arriving = previous.take(sources)
         arriving += weights
         row += np.maximum.reduce(arriving)
     return best
