@@ -1,16 +1,19 @@
 """The `persv` command. Commands import what they need when they run, so that `--help` answers at once."""
 
+import atexit
+import gc
 import os
 from pathlib import Path
 from typing import Any
 
 import click
 
-from persv.cli import lab, site, visits, voices
+from persv.cli import accuracy, lab, site, visits, voices
 from persv.errors import PersvError
 from persv.text import printable
 
 BLAS_THREAD_SETTINGS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+OBJECTS_PER_COLLECTION = 50_000
 
 
 class _Failure(click.ClickException):
@@ -40,11 +43,14 @@ def main(ctx: click.Context, folder: Path | None) -> None:
     # An attempt's matrices are small: more threads would cost CPU and save no time.
     for setting in BLAS_THREAD_SETTINGS:
         os.environ.setdefault(setting, "1")
+    # Imports make many objects that last. Searching them for garbage, and again at exit, would slow every command.
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)
     ctx.obj = folder
 
 
 for command in (
-    *(site.init, site.people, voices.enrol, voices.verify),
+    *(site.init, site.people, voices.enrol, voices.verify, accuracy.accuracy),
     *(visits.demo, visits.call, visits.kiosk),
     *(lab.train, lab.evaluate, lab.transcribe),
 ):
