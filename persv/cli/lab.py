@@ -17,6 +17,7 @@ T = TypeVar("T")
 FILE = click.Path(path_type=Path, dir_okay=False)
 FOLDER = click.Path(path_type=Path, file_okay=False, exists=True)
 MAX_FILES_NAMED = 10
+FEW_SPEAKERS = 20  # held back
 
 bundle_option = click.option("--bundle", type=FILE, help="Models from `persv train`. Default: the English ones.")
 
@@ -42,6 +43,9 @@ def train(table: Path, out: Path, lexicon: Path | None, noises: Path | None, roo
             named = ", ".join(file.name for file in files[:MAX_FILES_NAMED]) + ", ..." * (len(files) > MAX_FILES_NAMED)
             click.echo(printable(f"Left out {len(files)} recordings that {why}: {named}"), err=True)
     counts = f"trained on {training.trained_on} speakers, with thresholds set on {len(training.held_back)} others"
+    if len(training.held_back) < FEW_SPEAKERS:
+        advice = "check them with `persv evaluate` on other people, or train again with 100 speakers or more"
+        click.echo(f"Thresholds set on so few speakers are rough: {advice}.", err=True)
     click.echo(printable(f"Wrote {out}: {counts}."))
 
 
@@ -51,7 +55,10 @@ def train(table: Path, out: Path, lexicon: Path | None, noises: Path | None, roo
 @click.option("--channel", type=click.Choice(Channel, case_sensitive=False), default="door", help="That of the tests.")
 @click.option("--system", default="default", metavar="NAME", help="default, hmm, gmm, per, per-hmm or per-gmm.")
 @bundle_option
-def evaluate(folder: Path, scores: Path | None, channel: Channel, system: str, bundle: Path | None) -> None:
+@click.option("--embedding-model", metavar="MODEL", help="An ONNX speaker model to join the fusion.")
+def evaluate(
+    folder: Path, scores: Path | None, channel: Channel, system: str, bundle: Path | None, embedding_model: str | None
+) -> None:
     """Enrol and score a trial folder as the door would."""
     from persv.engine import Engine
     from persv.lab.evaluate import evaluate, summarise
@@ -59,7 +66,7 @@ def evaluate(folder: Path, scores: Path | None, channel: Channel, system: str, b
 
     if scores:
         _check_writable(scores)
-    results = evaluate(Engine(bundle, system), folder, channel, _track)
+    results = evaluate(Engine(bundle, system, embedding_model), folder, channel, _track)
     if scores:
         rows = ((r.claim, r.file, r.prompt, r.verdict.score, r.verdict.outcome) for r in results)
         write_table(scores, ("claim", "file", "prompt", "score", "decision"), rows)

@@ -1,12 +1,13 @@
 """Trains the default subsystems: their background mixtures, then what rooms, handsets and noise do to them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from persv.arrays import Floats
 from persv.audio.features import MelBank
+from persv.engine import bundle
 from persv.engine.compensated import Background, Compensated, Features
 from persv.engine.grammar import SILENCE
 from persv.engine.speech import Speech
@@ -31,12 +32,14 @@ DESIGNS = {
         Features(BANK, floor_db=15, count=32, delta_count=15, coarse_count=11), components=512, by_unit=False
     ),
 }
-BACKGROUND_RECORDINGS = 3000
+MIN_BACKGROUND_COPIES, MAX_BACKGROUND_COPIES = 1000, 3000
 MAX_FRAMES, MAX_UNIT_FRAMES, MIN_UNIT_FRAMES = 200_000, 8000, 50
 COPIES = 6
 RANK, ITERATIONS = 40, 3
 RECORDINGS_PER_SPEAKER = 20
 SPEAKER_RELEVANCE = 6 * COPIES
+ENOUGH_SPEAKERS = 100  # for a GMM subsystem of their own
+LANGUAGE_RELEVANCE = 100
 
 
 def train_compensated(
@@ -46,7 +49,14 @@ def train_compensated(
     speakers = [
         sorted(own, key=lambda each: -len(each.words))[:RECORDINGS_PER_SPEAKER] for own in by_speaker(aligned).values()
     ]
-    backgrounds = _backgrounds([each for own in speakers for each in own], digit_units, copier, track)
+    designs = DESIGNS if len(speakers) >= ENOUGH_SPEAKERS else {"hmm": DESIGNS["hmm"]}
+    copies = _mixed_copies([each for own in speakers for each in own], copier, track)
+    backgrounds = {
+        name: _background(designs[name], copies, digit_units, copier.rng)
+        for name in track(list(designs), "Background mixtures")
+    }
+    trained = {} if "gmm" in designs else {"gmm": _borrowed_gmm(copies)}
+    del copies
     sessions = COPIES * sum(map(len, speakers))
     occupancies = {name: np.empty((sessions, len(b.means)), np.float32) for name, b in backgrounds.items()}
     offsets = {name: np.empty((sessions, *b.means.shape), np.float32) for name, b in backgrounds.items()}
@@ -59,22 +69,31 @@ def train_compensated(
             end += 1
         for name in backgrounds:
             _remove_speaker(occupancies[name][start:end], offsets[name][start:end])
-    trained = {}
-    for name in track(list(DESIGNS), "Channel subspaces"):
+    for name in track(list(designs), "Channel subspaces"):
         channels = subspace.learn(occupancies.pop(name), offsets.pop(name), RANK, ITERATIONS, copier.rng)
         trained[name] = Compensated(backgrounds[name], subspace.Subspace(channels.basis.astype(np.float16)))
     return trained
 
 
-def _backgrounds(aligned: Sequence[Aligned], digit_units: int, copier: Copier, track: Track) -> dict[str, Background]:
-    chosen = copier.rng.permutation(max(len(aligned), BACKGROUND_RECORDINGS // 3))[:BACKGROUND_RECORDINGS] % len(
-        aligned
+def _mixed_copies(aligned: Sequence[Aligned], copier: Copier, track: Track) -> list[Speech]:
+    """Each through a random channel. Few recordings are used several times over."""
+    chosen = copier.rng.permutation(max(len(aligned), MIN_BACKGROUND_COPIES))[:MAX_BACKGROUND_COPIES]
+    return [copier.one(aligned[index % len(aligned)]) for index in track(chosen.tolist(), "Background features")]
+
+
+def _borrowed_gmm(copies: Sequence[Speech]) -> Compensated:
+    """The English one, with its means moved to this speech. It needs no words, and it has heard hundreds of voices."""
+    english = bundle.load(bundle.ENGLISH)[0].compensated["gmm"]
+    total = _statistics(english.background, copies)
+    means = (total.first + LANGUAGE_RELEVANCE * english.background.means) / (
+        total.occupancy[:, None] + LANGUAGE_RELEVANCE
     )
-    copies = [copier.one(aligned[index]) for index in track(chosen.tolist(), "Background features")]
-    return {
-        name: _background(DESIGNS[name], copies, digit_units, copier.rng)
-        for name in track(list(DESIGNS), "Background mixtures")
-    }
+    return replace(english, background=replace(english.background, means=means.astype(np.float32)))
+
+
+def _statistics(background: Background, copies: Sequence[Speech]) -> Statistics:
+    parts = (Statistics.of(*background.posteriors(speech)) for speech in copies)
+    return sum(parts, next(parts))
 
 
 def _background(design: Design, copies: Sequence[Speech], digit_units: int, rng: np.random.Generator) -> Background:
@@ -89,8 +108,7 @@ def _background(design: Design, copies: Sequence[Speech], digit_units: int, rng:
     else:
         chooser = grow(frames[order[:MAX_FRAMES]], design.components, 4, floor)
     unfinished = Background(features, chooser, *np.zeros((2, chooser.weights.size, 0)))
-    parts = (Statistics.of(*unfinished.posteriors(speech)) for speech in copies)
-    total = sum(parts, next(parts))
+    total = _statistics(unfinished, copies)
     # A few frames of everything keep a rare component from having no spread.
     occupancy, prior = total.occupancy[:, None] + 3, 3 / total.occupancy.sum()
     means = (total.first + prior * total.first.sum(axis=0)) / occupancy
