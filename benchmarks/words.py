@@ -71,7 +71,7 @@ def names_found(engine, simulator, condition):
             (speaker, item(engine, simulator, clip, digits, simulator.channel(condition), False))
             for clip in own[word][NAME_TAKES:] * 2
         ]
-    directory = Directory(prints)
+    directory = Directory.of(prints)
     return 100 * float(np.mean([directory.find(reading) == speaker for speaker, reading in tests]))
 
 

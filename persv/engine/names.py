@@ -1,6 +1,6 @@
 """Spoken names, recognised against each person's own recordings of theirs, and so in any language."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,26 +53,31 @@ class NamePrint(Packable):
         typical = np.argsort([np.median(warped_distances(take, takes)) for take in takes])[:TEMPLATES]
         return cls(tuple(takes[index].astype(np.float16) for index in typical))
 
+    def outline(self) -> Floats:
+        return unit_length(np.sum([_outline(template) for template in self.templates], axis=0))
+
 
 class Directory:
-    def __init__(self, prints: Mapping[str, NamePrint]) -> None:
-        self._people, self._prints = list(prints), list(prints.values())
-        self._outlines = np.array(
-            [unit_length(np.sum([_outline(t) for t in each.templates], axis=0)) for each in self._prints]
-        )
+    def __init__(self, outlines: Mapping[str, Floats], load: Callable[[str], NamePrint | None]) -> None:
+        """Only outlines stay in memory. `load` is asked for the few name prints that are worth warping."""
+        self._people, self._outlines, self._load = list(outlines), np.array(list(outlines.values())), load
+
+    @classmethod
+    def of(cls, prints: Mapping[str, NamePrint]) -> "Directory":
+        return cls({person: each.outline() for person, each in prints.items()}, prints.get)
 
     def distances(self, reading: Reading) -> dict[str, float]:
         """To the names that are nearest in outline. Only those are worth warping."""
         if not reading.name.stop or not self._people:
             return {}
         said = name_sounds(reading)
-        nearest = np.argsort(self._outlines @ _outline(said))[-SHORTLIST:]
-        templates = [self._prints[index].templates for index in nearest]
-        distances = warped_distances(said, [template for own in templates for template in own])
-        by_person = np.split(distances, np.cumsum([len(own) for own in templates])[:-1])
-        return {
-            self._people[index]: float(np.sort(own)[:2].mean()) for index, own in zip(nearest, by_person, strict=True)
-        }
+        nearest = (self._people[index] for index in np.argsort(self._outlines @ _outline(said))[-SHORTLIST:])
+        templates = {person: each.templates for person in nearest if (each := self._load(person))}
+        if not templates:
+            return {}
+        distances = warped_distances(said, [template for own in templates.values() for template in own])
+        by_person = np.split(distances, np.cumsum([len(own) for own in templates.values()])[:-1])
+        return {person: float(np.sort(own)[:2].mean()) for person, own in zip(templates, by_person, strict=True)}
 
     def find(self, reading: Reading) -> str | None:
         """Whose name was said, if it is close to anyone's. Of namesakes, the one who says it most like this."""

@@ -34,7 +34,7 @@ def saying(shared_speech, engine):
 @pytest.fixture(scope="module")
 def directory(engine, saying):
     prints = {name: engine.name_print([saying(voice, name) for _ in range(6)]) for voice, name in enumerate(NAMES)}
-    return Directory({" ".join(name): NamePrint.from_bytes(each.to_bytes()) for name, each in prints.items()})
+    return Directory.of({" ".join(name): NamePrint.from_bytes(each.to_bytes()) for name, each in prints.items()})
 
 
 def test_people_are_found_by_their_names_though_some_share_a_word(directory, saying):
@@ -52,7 +52,7 @@ def test_a_name_that_nobody_enrolled_is_further_from_everyones_than_the_speakers
 
 
 def test_an_empty_directory_finds_nobody(saying):
-    assert Directory({}).find(saying(0, NAMES[0])) is None
+    assert Directory.of({}).find(saying(0, NAMES[0])) is None
 
 
 def test_digits_alone_have_no_name(engine, directory, saying):
