@@ -23,5 +23,6 @@ door:
 engine:
   bundle: shipped       # The English models, or a bundle from `persv train`, relative to the site.
   system: default       # The recipe, as for `persv evaluate --system`.
-  # After a change to either, voiceprints are rebuilt from the stored enrolment audio. Nobody enrols again.
+  embedding_model: none # Or an ONNX speaker model to join the fusion: a file, a folder or hf:OWNER/REPOSITORY/FILE.
+  # After a change to any of these, voiceprints are rebuilt from the stored enrolment audio. Nobody enrols again.
   refresh: true         # Let attempts that are admitted beyond doubt keep a voiceprint up to date.

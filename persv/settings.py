@@ -36,6 +36,7 @@ class DoorSettings(Document):
 class EngineSettings(Document):
     bundle: Name = SHIPPED
     system: Name = "default"
+    embedding_model: Name = "none"
     refresh: bool = True
 
 

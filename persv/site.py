@@ -52,6 +52,13 @@ class Site:
         return self._own_file(self.settings.engine.bundle)
 
     @property
+    def embedding_model(self) -> str | None:
+        model = self.settings.engine.embedding_model
+        if model == "none":
+            return None
+        return model if model.startswith("hf:") else str(self._own_file(model))
+
+    @property
     def prompts(self) -> Path:
         return self._own_file(self.settings.dialogue.prompts) or shipped.PROMPTS
 

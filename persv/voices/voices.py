@@ -13,7 +13,7 @@ from persv.voices.prints import PrintKeeper, Take
 
 class Voices:
     def __init__(self, site: Site) -> None:
-        self.engine = Engine(site.bundle, site.settings.engine.system)
+        self.engine = Engine(site.bundle, site.settings.engine.system, site.embedding_model)
         self.prints = PrintKeeper(site.store, self.engine)
         self.cohort = SiteCohort(site.store, self.engine, self.prints)
         self._names = SiteNames(site.store, self.prints)
