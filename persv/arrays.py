@@ -4,6 +4,7 @@ import dataclasses
 import io
 import zipfile
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any, Self, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -17,6 +18,7 @@ Mask = NDArray[np.bool_]
 
 MAX_UNPACKED_BYTES = 200_000_000
 T = TypeVar("T")
+_fields = cache(get_type_hints)
 
 
 class Packable:
@@ -67,7 +69,7 @@ def _flatten(value: Any, name: str) -> Iterator[tuple[str, NDArray[Any]]]:
 
 def _build(kind: Any, arrays: Mapping[str, NDArray[Any]], name: str) -> Any:
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        hints = get_type_hints(kind)
+        hints = _fields(kind)
         return kind(**{key: _build(hint, arrays, f"{name}.{key}".lstrip(".")) for key, hint in hints.items()})
     array = arrays[name]
     if get_origin(kind) is dict:

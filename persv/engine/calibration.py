@@ -1,5 +1,6 @@
 """From subsystem scores to a fused score (3.23), and the threshold that holds a visit to its false-accept target."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -8,7 +9,8 @@ import numpy as np
 from persv.arrays import Floats
 
 FALSE_ACCEPTS = 0.001  # of impostors' visits
-FIRST_TRY_SHARE, RETRY_SHARE = 0.6, 0.2  # of that rate, spent on each of three tries
+# Shares of that rate. They add up to more than one over three tries, since a voice that passes one way passes others.
+FIRST_TRY_SHARE, RETRY_SHARE, JOINED_SHARE = 0.6, 0.1, 0.3
 UNFAMILIARITY = 3.0  # spreads that impostors gain for each nat of doubt beyond the usual
 ANY_DOUBT = 100.0
 
@@ -47,8 +49,18 @@ class Calibration:
         gain = UNFAMILIARITY * max(doubt - self.usual_doubt, 0)
         return Tail(self.impostors.median + gain * self.impostors.spread, self.impostors.spread)
 
-    def threshold(self, strings: int = 1, retry: bool = False, site: Tail | None = None) -> float:
-        """For the mean score of so many strings. A site's own impostor scores can raise it, and never lower it."""
-        rate = FALSE_ACCEPTS * (RETRY_SHARE if retry else FIRST_TRY_SHARE)
-        narrowing = (self.persistence + (1 - self.persistence) / strings) ** 0.5
-        return max(tail.exceeded_by(rate, narrowing) for tail in (self.impostors, site or self.impostors))
+    def threshold(self, site: Tail | None = None, retry: bool = False, earlier: Sequence[float] = ()) -> float:
+        """What a string must score. A site's own impostor scores can raise it, and never lower it.
+
+        A retry passes by itself, or when its mean with the `earlier` scores does: a mean scatters less.
+        """
+
+        def bar(share: float, strings: int = 1) -> float:
+            narrowing = (self.persistence + (1 - self.persistence) / strings) ** 0.5
+            tails = self.impostors, site or self.impostors
+            return max(tail.exceeded_by(FALSE_ACCEPTS * share, narrowing) for tail in tails)
+
+        if not earlier:
+            return bar(RETRY_SHARE if retry else FIRST_TRY_SHARE)
+        strings = len(earlier) + 1
+        return min(bar(RETRY_SHARE), strings * bar(JOINED_SHARE, strings) - sum(earlier))

@@ -14,6 +14,7 @@ from persv.engine.voiceprint import Voiceprint
 
 SIZE = 40  # more voices add little, and a fixed number keeps a large site as quick as a small one
 PRIOR_PEOPLE = 2  # what the bundle's own impostor scores count for
+TWIN_SPREADS = 6  # above the median
 MIN_FOR_OUTSIDER = 5  # people, to measure a model that the bundle knows nothing of
 
 
@@ -41,7 +42,10 @@ class Cohort:
 
     def impostors(self, calibration: Calibration) -> Tail:
         """How members score as each other. With few of them, it leans on what the bundle measured."""
-        own, shipped = Tail.of(calibration.fuse(self._impostor_scores)), calibration.expected(self._doubt)
+        own, shipped = (
+            Tail.of(_without_twins(calibration.fuse(self._impostor_scores), calibration)),
+            calibration.expected(self._doubt),
+        )
         trust = (len(self._places) - 1) / (len(self._places) - 1 + PRIOR_PEOPLE)
         return Tail(
             shipped.median + trust * (own.median - shipped.median),
@@ -71,3 +75,8 @@ class Cohort:
                 similarities(member.probes[probe][name], voices, others["others"], others["others_count"] - 1)
             )
         return np.column_stack(columns)
+
+
+def _without_twins(scores: Floats, calibration: Calibration) -> Floats:
+    """No threshold would part one voice under two IDs, and trying to would shut everyone out."""
+    return scores[scores < np.median(scores) + TWIN_SPREADS * calibration.impostors.spread]

@@ -20,6 +20,7 @@ CLEAR_MISFIT = 2.0  # in the worst word
 SHARPNESS = 10.0  # turns the cosine between two sounds into something like a log-likelihood
 GARBAGE_HANDICAP, NAME_HANDICAP = 2.5, 1.0
 PRIOR_STEPS = 1.0  # how much everyone's way of saying a digit counts beside the speaker's own steps
+UNHEARD = 0.6  # weakens the states that the speaker never said, which are only a guess
 NAME_SOUNDS = 60
 WORD_COST = 12.0
 MAX_SHORTFALL = 0.6  # per step of speech
@@ -65,12 +66,11 @@ class Gate:
         return (states == np.arange(self._states.max() + 1)[:, None]) @ sounds
 
     def learn(self, readings: Sequence[Reading]) -> OwnWords:
-        sums = sum(self.state_sums(reading.speech, reading.sounds) for reading in readings)
+        sums = PRIOR_STEPS * self.typical + sum(self.state_sums(reading.speech, reading.sounds) for reading in readings)
+        states = sums / (np.linalg.norm(sums, axis=1, keepdims=True) + UNHEARD)
         name = np.concatenate([reading.sounds[reading.name] for reading in readings])
         chosen = np.linspace(0, len(name) - 1, min(len(name), NAME_SOUNDS)).astype(int)
-        return OwnWords(
-            unit_length(sums + PRIOR_STEPS * self.typical).astype(np.float16), name[chosen].astype(np.float16)
-        )
+        return OwnWords(states.astype(np.float16), name[chosen].astype(np.float16))
 
     def passes(self, own: OwnWords, reading: Reading) -> bool:
         """The prompt must explain the whole nearly as well as any digits at all do, and each word must be there."""

@@ -9,7 +9,8 @@ from persv.engine.calibration import Tail
 from persv.engine.grammar import DIGITS
 
 MIN_SHARED_DIGITS = 3  # with fewer, a low score says nothing of the voice
-LONE_TAKE_RATE, GROUP_RATE = 0.02, 0.005  # of strangers, who score above the bar
+STRANGERS_MISSED = 0.04  # a lower bar than at the door, since a false alarm costs someone their enrolment
+THIN_DIGITS, STRANGERS_MISSED_WHEN_THIN = 15, 0.25  # the right voice scores lower against a model of so few digits
 
 
 def odd_takes(
@@ -18,7 +19,7 @@ def odd_takes(
     """`score(model_takes, test_takes)` scores each of the latter against a voice made from the former."""
     takes = list(range(len(prompts)))
 
-    def judge(tested: list[int], rate: float) -> list[int]:
+    def judge(tested: list[int]) -> list[int]:
         rest = [take for take in takes if take not in tested]
         known = "".join(prompts[take] for take in rest)
         fair = [
@@ -26,12 +27,13 @@ def odd_takes(
             for take in tested
             if sum(digit in known for digit in prompts[take]) >= max(MIN_SHARED_DIGITS, len(prompts[take]) - 1)
         ]
+        rate = STRANGERS_MISSED if len(known) >= THIN_DIGITS else STRANGERS_MISSED_WHEN_THIN
         return tested if fair and np.mean(score(rest, fair)) < impostors.exceeded_by(rate) else []
 
-    odd = [take for alone in takes for take in judge([alone], LONE_TAKE_RATE)]
+    odd = [take for alone in takes for take in judge([alone])]
     if len(takes) >= 4:  # several takes by a second person vouch for each other, so they are judged together
         group = _most_apart(prompts, np.array([score([take], takes) for take in takes]) - impostors.median)
-        odd += judge(group, GROUP_RATE) if len(group) > 1 else []
+        odd += judge(group) if len(group) > 1 else []
     return sorted(set(odd))
 
 

@@ -122,8 +122,7 @@ class Engine(Reader):
         if not np.isfinite(score):
             return Verdict(Reason.TOO_SHORT)
         joined = [v.score for v in earlier if v and v.reason is Reason.OTHER_VOICE and v.score is not None]
-        needed = calibration.threshold(len(joined) + 1, bool(earlier), _impostors(calibration, voiceprint, cohort))
-        threshold = needed * (len(joined) + 1) - sum(joined)  # what this string must add to bring the mean there
+        threshold = calibration.threshold(_impostors(calibration, voiceprint, cohort), bool(earlier), joined)
         return Verdict(self._reason(voiceprint, reading, score > threshold), score, threshold)
 
     def refresh(

@@ -20,14 +20,13 @@ def test_a_tail_is_fitted_to_the_upper_half_alone():
 
 
 @pytest.mark.parametrize("persistence", [0.5, 0.8, 1])
-@pytest.mark.parametrize("joined", [True, False], ids=["joined", "each try alone"])
-def test_simulated_impostors_with_three_tries_stay_within_the_target(persistence, joined):
-    rng, visits, tries = np.random.default_rng(0), 500_000, np.arange(1, 4)
+def test_simulated_impostors_with_three_tries_stay_within_the_target(persistence):
+    rng, visits, shipped = np.random.default_rng(0), 1_000_000, calibration(persistence)
     voice, chance = rng.normal(0, persistence**0.5, (visits, 1)), rng.normal(0, (1 - persistence) ** 0.5, (visits, 3))
     scores = -4 + 2.5 * (voice + chance)
-    evidence = scores.cumsum(axis=1) / tries if joined else scores
-    thresholds = [calibration(persistence).threshold(n if joined else 1, retry=n > 1) for n in tries]
-    assert FALSE_ACCEPTS / 3 < (evidence > thresholds).any(axis=1).mean() < FALSE_ACCEPTS * 1.1
+    hopeful = scores[scores.max(axis=1) > 2].tolist()
+    admitted = sum(any(own[n] > shipped.threshold(retry=n > 0, earlier=own[:n]) for n in range(3)) for own in hopeful)
+    assert FALSE_ACCEPTS / 3 < admitted / visits < FALSE_ACCEPTS * 1.1
 
 
 def test_a_sites_impostors_can_raise_the_threshold_but_not_lower_it():

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from itertools import permutations
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from persv.engine import Engine, Voiceprint
 from persv.engine.recipes import RECIPES
 from persv.errors import PersvError
 from persv.verdict import Channel, Outcome, Reason, Verdict
+from speech import Speaker, save
 
 
 def accepted(engine, trials, channel=Channel.DOOR):
@@ -70,8 +72,8 @@ def test_retries_join_their_evidence(engine, voiceprints, attempts):
 
     close_call, clear_miss = (Verdict(Reason.OTHER_VOICE, threshold() - short) for short in (0.01, 100))
     assert threshold(None) > threshold()
-    assert threshold(close_call) < threshold(None) < threshold(clear_miss)
-    assert threshold(clear_miss) - threshold(close_call) == pytest.approx(99.99)
+    assert threshold(close_call) < threshold()  # two strings that each fall just short pass together
+    assert threshold(clear_miss) == threshold(None)  # and a bad one does not spoil the next
 
 
 @pytest.mark.parametrize("reason", [Reason.WRONG_WORDS, Reason.CLIPPED])
@@ -98,3 +100,14 @@ def test_audio_must_be_one_channel(engine):
 def test_silence_cannot_be_enrolled(engine):
     with pytest.raises(PersvError, match="none of the enrolment recordings"):
         engine.enrol([engine.read(np.zeros(16000), "12345")])
+
+
+def test_the_example_in_the_docs_admits_its_speaker(shared_speech, tmp_path, monkeypatch, capsys):
+    speaker = Speaker(shared_speech, "fsdd-jackson")
+    for digits in ("01234", "56789", "97531", "86420"):
+        save(tmp_path / "enrolment" / f"{digits}.wav", speaker.say(digits))
+    save(tmp_path / "attempt.wav", speaker.say("04719"))
+    page = (Path(__file__).parents[2] / "docs/engine.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    exec(page.split("```python")[1].split("```")[0], {})
+    assert capsys.readouterr().out == "accept match\n"

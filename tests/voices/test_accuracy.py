@@ -12,7 +12,7 @@ from persv.cli.accuracy import describe
 from persv.engine import likeness
 from persv.engine.likeness import Likeness, Pair, Survey, rate_interval
 from persv.verdict import Channel
-from persv.voices import Voices, cohort
+from persv.voices import Voices
 from persv.voices.accuracy import survey_site
 from sql import sql
 
@@ -45,14 +45,21 @@ def test_a_small_site_is_told_that_little_is_known(site, persv):
     assert "With 4 people, little is known" in persv("accuracy").stdout
 
 
-def test_one_voice_under_two_ids_heads_the_list_and_raises_the_threshold(persv, enrol_copy):
+def test_one_voice_under_two_ids_heads_the_list_and_shuts_nobody_out(persv, enrol_copy):
+    before = json.loads(persv("accuracy", "--json").stdout)
     enrol_copy("lucas", "twin")
     report = json.loads(persv("accuracy", "--json").stdout)
-    assert (report["alike"][0]["people"], report["raised"]) == (["lucas", "twin"], True)
-    assert report["alike"][0]["score"] > report["bundle_threshold"]
-    text = persv("accuracy").stdout
-    assert "raised from the bundle's" in text
-    assert "may get in as each other" in text
+    assert report["alike"][0]["people"] == ["lucas", "twin"]
+    assert report["alike"][0]["score"] > report["threshold"] == pytest.approx(before["threshold"], abs=2)
+    assert "may get in as each other" in persv("accuracy").stdout
+
+
+def test_a_raised_threshold_is_reported(site, persv, enrol_copy):
+    enrol_copy("lucas", "twin")
+    for person in ("george", "jackson", "nicolas"):
+        persv("people", "remove", person)
+    assert json.loads(persv("accuracy", "--json").stdout)["raised"]
+    assert "raised from the bundle's" in persv("accuracy").stdout
 
 
 @pytest.mark.parametrize("person", ["jackson", "george", "lucas", "nicolas"])
@@ -65,8 +72,7 @@ def test_a_large_site_finds_alike_people_across_groups_and_blocks(site, enrol_co
     assert survey.trials == 2 * survey.alike[0].trials  # a pair that was sought out does not count toward the rate
 
 
-def test_trials_over_the_threshold_are_counted(site, enrol_copy, monkeypatch):
-    monkeypatch.setattr(cohort, "SIZE", 4)  # so that the twin has no say in the threshold
+def test_trials_over_the_threshold_are_counted(site, enrol_copy):
     enrol_copy("lucas", "twin")
     survey = survey_site(site, Channel.DOOR)
     assert survey.alike[0].accepted == survey.alike[0].trials > 0
