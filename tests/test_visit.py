@@ -9,6 +9,7 @@ from persv.access.people import new_person
 from persv.access.phrases import Phrase
 from persv.audio import RATE
 from persv.doors import SimulatedDoor
+from persv.engine.calibration import Calibration
 from persv.errors import PersvError
 from persv.site import Site
 from persv.store import Prints
@@ -67,14 +68,16 @@ def test_one_damaged_enrolment_shuts_nobody_else_out(site, caplog):
     assert "bob cannot be found by name" in caplog.text
 
 
-def test_a_retry_joins_the_earlier_tries_that_claimed_the_same_person(site):
+def test_a_retry_joins_the_earlier_tries_that_claimed_the_same_person(site, monkeypatch):
     enrol_alex(site)
     voices = Voices(site)
     threshold = voices.engine.calibration(Channel.PHONE).threshold
+    monkeypatch.setattr(Calibration, "fuse", lambda *_: threshold() - 0.2)  # every string is a close call
     visit(site, voices=voices, steps=[KEYS, STRANGER, STRANGER])
     first, second = site.store.attempts()
     assert first["threshold"] == pytest.approx(threshold())
-    assert first["score"] + second["threshold"] == pytest.approx(2 * threshold(strings=2, retry=True))
+    assert second["threshold"] == pytest.approx(threshold(retry=True, earlier=[first["score"]]))
+    assert second["threshold"] < threshold(retry=True)
 
     visit(site, voices=voices, steps=[KEYS, STRANGER])
     assert site.store.attempts()[-1]["threshold"] == first["threshold"]  # a new visit starts afresh
