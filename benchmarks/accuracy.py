@@ -149,13 +149,16 @@ def report(tallies, parts):
 
 
 def main():
-    args = arguments(__doc__, english="leave out the Arabic folds", quick="only the default system")
+    args = arguments(__doc__, english="only English", arabic="only Arabic", quick="only the default system")
     model, parts, tallies = (
         peer.CamPlusPlus(),
         {"default": PARTS["default"]} if args.quick else PARTS,
         defaultdict(Tally),
     )
-    for language, names in {"English": ENGLISH, "Arabic": () if args.english else ARABIC}.items():
+    for language, names in {
+        "English": () if args.arabic else ENGLISH,
+        "Arabic": () if args.english else ARABIC,
+    }.items():
         for condition, channel in CONDITIONS.items():
             for name in names:
                 bundle = arabic_bundle(args.work, name, args.seed) if name in ARABIC else None

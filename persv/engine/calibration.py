@@ -11,7 +11,7 @@ from persv.arrays import Floats
 FALSE_ACCEPTS = 0.001  # of impostors' visits
 # Shares of that rate. They add up to more than one over three tries, since a voice that passes one way passes others.
 FIRST_TRY_SHARE, RETRY_SHARE, JOINED_SHARE = 0.6, 0.1, 0.3
-UNFAMILIARITY = 3.0  # spreads that impostors gain for each nat of doubt beyond the usual
+UNFAMILIARITY = 4.0  # spreads that impostors gain for each nat of doubt beyond the usual
 ANY_DOUBT = 100.0
 
 
@@ -26,6 +26,9 @@ class Tail:
     def of(cls, scores: Floats) -> "Tail":
         median = float(np.median(scores))
         return cls(median, float(np.sqrt(2 * np.mean(np.square(np.maximum(scores - median, 0))))))
+
+    def at_least(self, other: "Tail") -> "Tail":
+        return Tail(max(self.median, other.median), max(self.spread, other.spread))
 
     def exceeded_by(self, rate: float, narrowing: float = 1.0) -> float:
         return self.median + NormalDist().inv_cdf(1 - rate) * self.spread * narrowing

@@ -14,6 +14,7 @@ from persv.engine.voiceprint import Voiceprint
 
 SIZE = 40  # more voices add little, and a fixed number keeps a large site as quick as a small one
 PRIOR_PEOPLE = 2  # what the bundle's own impostor scores count for
+MIN_TO_REASSURE = 5  # people; a few pairs can show a danger, but not that there is none
 TWIN_SPREADS = 6  # above the median
 MIN_FOR_OUTSIDER = 5  # people, to measure a model that the bundle knows nothing of
 
@@ -41,16 +42,13 @@ class Cohort:
         return {"others": total - voices[self._places[voiceprint.token]], "others_count": len(voices) - 1}
 
     def impostors(self, calibration: Calibration) -> Tail:
-        """How members score as each other. With few of them, it leans on what the bundle measured."""
-        own, shipped = (
-            Tail.of(_without_twins(calibration.fuse(self._impostor_scores), calibration)),
-            calibration.expected(self._doubt),
-        )
-        trust = (len(self._places) - 1) / (len(self._places) - 1 + PRIOR_PEOPLE)
-        return Tail(
-            shipped.median + trust * (own.median - shipped.median),
-            shipped.spread + trust * (own.spread - shipped.spread),
-        )
+        """How members score as each other. With few of them, it leans on what the bundle expects."""
+        own = Tail.of(_without_twins(calibration.fuse(self._impostor_scores), calibration))
+        expected, people = calibration.expected(self._doubt), len(self._places)
+        trust = (people - 1) / (people - 1 + PRIOR_PEOPLE)
+        median = expected.median + trust * (own.median - expected.median)
+        spread = expected.spread + trust * (own.spread - expected.spread)
+        return Tail(median, spread).at_least(expected) if people < MIN_TO_REASSURE else Tail(median, spread)
 
     def with_outsider(self, calibration: Calibration) -> Calibration:
         """Give the last subsystem, which has no weight yet, as much say as the others together.

@@ -15,7 +15,7 @@ from persv.audio import RATE
 from persv.audio.augment import Condition, Conditions
 from persv.audio.features import HOP
 from persv.engine import Engine, Reading
-from persv.engine.bundle import Bundle
+from persv.engine.bundle import ENGLISH, Bundle, load
 from persv.engine.calibration import Calibration, Tail
 from persv.engine.recipes import RECIPES, Recipe
 from persv.errors import PersvError
@@ -58,8 +58,9 @@ def calibrate(
     pairs = [
         (claim, other) for claim in speakers for other in speakers if claim != other and sexes[claim] == sexes[other]
     ]
-    if len(pairs) < ENOUGH_PAIRS:  # one pair of like voices would then set the threshold for everyone
-        pairs = list(permutations(speakers, 2))
+    english = {}
+    if len(pairs) < ENOUGH_PAIRS:  # too few to set weights, and one pair of like voices would set the threshold
+        pairs, english = list(permutations(speakers, 2)), load(ENGLISH)[0].calibrations
     if len(pairs) < MIN_PAIRS:
         raise PersvError(f"too few speakers say {MIN_WORDS} digits or more for a safe threshold to be set")
     subsystems = {name: Engine(bundle, name) for name in bundle.subsystems}
@@ -82,19 +83,25 @@ def calibrate(
             impostors.append([scores[pair] for pair in pairs])
         for system, recipe in RECIPES.items():
             columns = [list(subsystems).index(name) for name in recipe.subsystems]
-            calibrations[system][channel] = _fit(
-                recipe, np.array(targets)[..., columns], np.array(impostors)[..., columns], doubts
-            )
+            lent = english[system][Channel.DOOR] if english and not recipe.paper else None
+            trials = np.array(targets)[..., columns], np.array(impostors)[..., columns]
+            calibrations[system][channel] = _fit(recipe, *trials, doubts, lent)
     return calibrations
 
 
-def _fit(recipe: Recipe, targets: Floats, impostors: Floats, doubts: list[float]) -> Calibration:
-    """Scores are (sittings, speakers or pairs, tests, subsystems)."""
+def _fit(
+    recipe: Recipe, targets: Floats, impostors: Floats, doubts: list[float], lent: Calibration | None
+) -> Calibration:
+    """Scores are (sittings, speakers or pairs, tests, subsystems). A `lent` calibration gives weights and a floor."""
     flat = targets.reshape(-1, targets.shape[-1]), impostors.reshape(-1, impostors.shape[-1])
-    weights, offset = (paper_weights(*flat), 0.0) if recipe.paper else likelihood_ratio_weights(*flat)
+    if lent:
+        weights, offset = lent.weights, lent.offset
+    else:
+        weights, offset = (paper_weights(*flat), 0.0) if recipe.paper else likelihood_ratio_weights(*flat)
     fused = impostors @ weights + offset
+    tail = Tail.of(fused).at_least(lent.impostors) if lent else Tail.of(fused)
     persistence = float(np.clip(1 - fused.var(axis=2, ddof=1).mean() / fused.var(), 0.5, 1))
-    calibration = Calibration(weights, offset, Tail.of(fused), persistence)
+    calibration = Calibration(weights, offset, tail, persistence)
     # The paper has one threshold for all speakers (3.25).
     return calibration if recipe.paper else replace(calibration, usual_doubt=float(np.quantile(doubts, 0.9)))
 
