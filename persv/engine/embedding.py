@@ -10,10 +10,10 @@ import soxr
 from persv.arrays import Floats
 from persv.audio import RATE
 from persv.audio.features import HOP
-from persv.engine.gate import unit_length
 from persv.engine.offsets import OffsetSubsystem
 from persv.engine.speech import Speech
 from persv.errors import PersvError
+from persv.models.vectors import unit_length
 
 HUB = "hf:"
 MODEL_RATE, FILTERS = 16000, 80

@@ -13,6 +13,7 @@ from persv.engine.grammar import DIGITS, GARBAGE, NO_WORD, SILENCE, Grammar
 from persv.engine.segmenter import Alignment
 from persv.engine.speech import Reading, Speech
 from persv.models.hmm import best_path, best_score
+from persv.models.vectors import unit_length
 
 MAX_MISFIT = 3.6  # per step, in the two worst words, under the segmenter's own scores
 CLEAR_MISFIT = 2.0  # in the worst word
@@ -110,7 +111,3 @@ def _state_scores(own: OwnWords, sounds: Floats) -> Floats:
     states = SHARPNESS * sounds @ own.states.astype(np.float32).T
     name = SHARPNESS * (sounds @ own.name.astype(np.float32).T).max(axis=1, initial=-1) - NAME_HANDICAP
     return np.column_stack([states, np.maximum(states[:, SILENCE + 1 :].max(axis=1) - GARBAGE_HANDICAP, name)])
-
-
-def unit_length(vectors: Floats) -> Floats:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)

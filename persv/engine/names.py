@@ -7,10 +7,10 @@ import numpy as np
 
 from persv.arrays import Floats, Ints, Packable
 from persv.audio.features import MelBank, cepstra, deltas, floored_log
-from persv.engine.gate import unit_length
 from persv.engine.grammar import GARBAGE
 from persv.engine.segmenter import STEP, STEPS_PER_SECOND
 from persv.engine.speech import Reading
+from persv.models.vectors import unit_length
 from persv.models.warping import warped_distances
 
 MIN_SECONDS, MAX_SECONDS = 0.12, 5.0

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from persv.engine.gate import Gate, unit_length
+from persv.engine.gate import Gate
 from persv.engine.grammar import SILENCE
 from persv.engine.segmenter import Segmenter
 from persv.lab.examples import Aligned, Copier
 from persv.lab.progress import Track
+from persv.models.vectors import unit_length
 
 DIMENSIONS = 64
 RECORDINGS = 1000
