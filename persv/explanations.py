@@ -6,6 +6,7 @@ EXPLANATIONS = {
     Reason.MATCH: "the voice and the digits match",
     Reason.OTHER_VOICE: "another voice",
     Reason.WRONG_WORDS: "not the digits that were asked for",
+    Reason.HEARD_BEFORE: "a recording: this site has heard that very sound before",
     Reason.SILENT: "no speech; speak up, or closer to the microphone",
     Reason.NOISY: "too much noise; speak up, or find a quieter place",
     Reason.CLIPPED: "so loud that it is distorted; move back, or turn the microphone down",

@@ -19,6 +19,7 @@ class Reason(StrEnum):
     MATCH = "match"
     OTHER_VOICE = "other-voice"
     WRONG_WORDS = "wrong-words"
+    HEARD_BEFORE = "heard-before"
     SILENT = "silent"
     NOISY = "noisy"
     CLIPPED = "clipped"
@@ -29,7 +30,8 @@ class Reason(StrEnum):
     def outcome(self) -> Outcome:
         if self is Reason.MATCH:
             return Outcome.ACCEPT
-        return Outcome.REJECT if self in (Reason.OTHER_VOICE, Reason.WRONG_WORDS) else Outcome.UNUSABLE
+        rejections = Reason.OTHER_VOICE, Reason.WRONG_WORDS, Reason.HEARD_BEFORE
+        return Outcome.REJECT if self in rejections else Outcome.UNUSABLE
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from persv.doors.simulated import SimulatedDoor
-from persv.settings import DoorSettings
+from persv.settings.doors import DoorSettings
 
 __all__ = ["Door", "SimulatedDoor", "connect_door"]
 

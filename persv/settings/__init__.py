@@ -1,10 +1,11 @@
 """What `config.yaml` may hold. The file itself explains each setting."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
 from persv.documents import Document
+from persv.settings.doors import DoorSettings
 
 SHIPPED = "shipped"
 MAX_TRIES = 3  # the thresholds share the false-accept target among this many
@@ -26,11 +27,6 @@ class KioskSettings(Document):
     speaker: Name = "default"
     speak_digits: bool = False
     result_seconds: float = Field(default=4, ge=0, le=60)
-
-
-class DoorSettings(Document):
-    kind: Literal["simulated"] = "simulated"
-    unlock_seconds: float = Field(default=5, ge=1, le=60)
 
 
 class EngineSettings(Document):
