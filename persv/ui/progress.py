@@ -1,12 +1,25 @@
-"""Progress of a long job, on standard error. It shows only in a terminal, and goes when the job is done."""
+"""Progress of a long job, on standard error."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
+import rich.progress
 from rich.console import Console
-from rich.progress import track
+
+T = TypeVar("T")
+
+
+def track(items: Sequence[T], description: str, *, lasting: bool = True) -> Iterable[T]:
+    """Yield the items under a bar in a terminal. A lasting bar stays when it is full, and is one line in a log."""
+    console = Console(stderr=True)
+    if console.is_terminal:
+        return rich.progress.track(items, f"{description:<28}", console=console, transient=not lasting)
+    if lasting:
+        console.out(description, highlight=False)
+    return items
 
 
 def progress_bar(description: str) -> Callable[[Sequence[Any]], Iterable[Any]]:
-    console = Console(stderr=True)
-    return lambda items: track(items, description, console=console, transient=True, disable=not console.is_terminal)
+    """`track` for a job of one stage, which leaves no trace."""
+    return partial(track, description=description, lasting=False)
