@@ -1,6 +1,6 @@
 """What the engine makes of an attempt. Only the access rules turn a verdict into an open door."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -39,6 +39,7 @@ class Verdict:
     reason: Reason
     score: float | None = None  # of the voice alone, whatever the word gate says
     threshold: float | None = None
+    subsystems: dict[str, float] = field(default_factory=dict, compare=False, repr=False)  # the scores that were fused
 
     @property
     def outcome(self) -> Outcome:

@@ -118,12 +118,14 @@ class Engine(Reader):
         if not reading.has_speech:
             return Verdict(reading.problem or Reason.TOO_SHORT)
         calibration = self.calibration(channel, cohort)
-        score = float(calibration.fuse(self.subsystem_scores(voiceprint, reading, cohort)))
+        scores = self.subsystem_scores(voiceprint, reading, cohort)
+        score = float(calibration.fuse(scores))
         if not np.isfinite(score):
             return Verdict(Reason.TOO_SHORT)
         joined = [v.score for v in earlier if v and v.reason is Reason.OTHER_VOICE and v.score is not None]
         threshold = calibration.threshold(_impostors(calibration, voiceprint, cohort), bool(earlier), joined)
-        return Verdict(self._reason(voiceprint, reading, score > threshold), score, threshold)
+        by_name = dict(zip(self._subsystems, scores.tolist(), strict=True))
+        return Verdict(self._reason(voiceprint, reading, score > threshold), score, threshold, by_name)
 
     def refresh(
         self, voiceprint: Voiceprint, reading: Reading, channel: Channel, cohort: Cohort | None = None
