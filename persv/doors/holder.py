@@ -1,0 +1,74 @@
+"""The holder: a small process, one for each real door, that alone drives its output.
+
+It outlives whichever process asked for an unlock, so the door locks again even if that one is killed. It ends when the
+door is locked and nobody has it open. Its standard input is the socket on which it listens.
+"""
+
+import os
+import select
+import signal
+import socket
+import syslog
+import threading
+from contextlib import suppress
+
+from persv.doors.outputs import open_output
+from persv.doors.requests import DONE, MAX_BYTES, Request, is_own_user
+from persv.doors.timer import TICK_SECONDS, Timer
+from persv.errors import PersvError
+
+
+def hold(listener: socket.socket) -> None:
+    timer, stopping = Timer(), threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stopping.set())
+    threading.Thread(target=timer.run, daemon=True).start()
+    clients: list[threading.Thread] = []
+    while not stopping.is_set():
+        if select.select([listener], [], [], TICK_SECONDS)[0]:
+            clients.append(threading.Thread(target=_serve, args=[listener.accept()[0], timer], daemon=True))
+            clients[-1].start()
+        elif not (clients := [client for client in clients if client.is_alive()]) and timer.is_idle:
+            return
+    timer.stop()
+
+
+def _serve(client: socket.socket, timer: Timer) -> None:
+    with client, suppress(OSError):
+        if not is_own_user(client):
+            return
+        client.send(DONE.encode())
+        if not (message := client.recv(MAX_BYTES)):
+            return
+        try:
+            request = Request.model_validate_json(message)
+        except ValueError:
+            client.send(b"its holder process is of another version; stop every persv program, and start them again")
+            return
+        answer = _carry_out(request, timer)
+        client.send(answer.encode())
+        if request.action == "unlock" and answer == DONE:
+            client.send((timer.await_lock() or DONE).encode())
+        client.recv(1)  # until the client leaves
+
+
+def _carry_out(request: Request, timer: Timer) -> str:
+    try:
+        output = open_output(request.settings)
+        match request.action:
+            case "unlock":
+                timer.unlock(output, request.seconds, request.deadline)
+            case "lock":
+                timer.lock(output)
+            case "check" if timer.fault:
+                return f"it may still be unlocked: {timer.fault}"
+            case "check":
+                output.check(request.deadline)
+    except PersvError as error:
+        return str(error)
+    return DONE
+
+
+if __name__ == "__main__":
+    syslog.openlog("persv-door")
+    hold(socket.socket(fileno=0))
+    os._exit(0)  # gpiozero's clean-up at exit would leave the pin floating
