@@ -3,6 +3,7 @@
 import ctypes.util
 import os
 import shutil
+import signal
 import subprocess
 import time
 from contextlib import contextmanager
@@ -13,11 +14,30 @@ from needs import need
 from persv.audio import RATE
 
 SAMPLES = ["--format=float32le", f"--rate={RATE}", "--channels=1", "--latency-msec=200"]
+CARD = ["module-null-sink", f"sink_name=room rate={RATE} channels=1 norewinds=1"]
 
 
 class Room:
-    def __init__(self, environment):
+    def __init__(self, environment, server):
         self.environment = environment
+        self._server = server
+
+    @contextmanager
+    def unplugged(self):
+        """The microphone and the speaker are gone, as with one USB device that is both."""
+        subprocess.run(["pactl", "unload-module", CARD[0]], env=self.environment, check=True)
+        try:
+            yield
+        finally:
+            subprocess.run(["pactl", "load-module", *CARD], env=self.environment, check=True, capture_output=True)
+
+    @contextmanager
+    def stalled(self):
+        self._server.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._server.send_signal(signal.SIGCONT)
 
     def play(self, samples):
         data = samples.astype("<f4").tobytes()
@@ -50,13 +70,13 @@ def sound_server():
         command = [
             *("pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1", "--log-level=error"),
             *("-L", f"module-native-protocol-unix socket={home}/socket auth-anonymous=1"),
-            *("-L", f"module-null-sink sink_name=room rate={RATE} channels=1 norewinds=1"),
+            *("-L", " ".join(CARD)),
         ]
         with subprocess.Popen(command, env=environment) as server:
             try:
                 while subprocess.run(["pactl", "info"], env=environment, capture_output=True).returncode:
                     assert server.poll() is None, "PulseAudio did not start"
                     time.sleep(0.05)
-                yield Room(environment)
+                yield Room(environment, server)
             finally:
                 server.terminate()

@@ -1,9 +1,7 @@
 """A real door, as the kiosk, the telephone server, the console and commands use it: through its holder."""
 
 import errno
-import os
 import socket
-import subprocess
 import sys
 import threading
 import time
@@ -13,6 +11,7 @@ from contextlib import ExitStack, suppress
 from persv.doors.requests import DONE, MAX_BYTES, Action, Request, address_of, is_own_user, new_socket
 from persv.errors import PersvError
 from persv.network import seconds_until
+from persv.processes import start_helper
 from persv.settings.doors import DoorSettings
 
 START_SECONDS = 10  # for a holder to start on a small, busy computer
@@ -128,14 +127,7 @@ def _start_holder(address: str) -> socket.socket:
     try:
         listener.bind(address)
         listener.listen()
-        holder = subprocess.Popen(
-            [sys.executable, "-P", "-m", "persv.doors.holder"],
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            stdin=listener.fileno(),
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,  # out of reach of Ctrl+C, and of a terminal that closes
-        )
+        holder = start_helper(["-m", "persv.doors.holder"], listener.fileno(), detached=True)
         threading.Thread(target=holder.wait, name="door", daemon=True).start()
     except OSError as error:
         if error.errno != errno.EADDRINUSE:

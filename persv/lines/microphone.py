@@ -6,6 +6,7 @@ from contextlib import closing
 
 from persv.access.messages import HungUp, Key, Say, Silence
 from persv.arrays import Floats
+from persv.errors import PersvError
 from persv.lines import Incoming
 from persv.lines.devices import Loudspeaker, Microphone
 from persv.lines.keyboard import Keyboard
@@ -25,6 +26,7 @@ class MicrophoneLine:
     def __init__(
         self, settings: KioskSettings, prompts: Prompts, keyboard: Keyboard, on_audio: Callable[[Floats], None]
     ) -> None:
+        self.speaker_fault = ""  # visits go on without the speaker, since the screen shows every prompt
         self._microphone = Microphone(settings.microphone)
         self._speaker = None if settings.speaker == "none" else Loudspeaker(settings.speaker)
         self._speak_digits = settings.speak_digits
@@ -32,10 +34,28 @@ class MicrophoneLine:
         self._keyboard = keyboard
         self._on_audio = on_audio
 
+    def check(self) -> None:
+        """Raise PersvError if the microphone is not there, and bring `speaker_fault` up to date. It records nothing."""
+        self._microphone.check()
+        try:
+            if self._speaker:
+                self._speaker.check()
+            self.speaker_fault = ""
+        except PersvError as error:
+            self.speaker_fault = str(error)
+
+    def close(self) -> None:
+        self._microphone.close()
+        if self._speaker:
+            self._speaker.close()
+
     def say(self, say: Say) -> None:
-        if self._speaker and not self._keyboard.peek():
+        if self._speaker and not self.speaker_fault and not self._keyboard.peek():
             sound = self._prompts.sound(say.phrase, say.digits if self._speak_digits else "")
-            self._speaker.play(sound, interrupted=lambda: self._keyboard.peek() is not None)
+            try:
+                self._speaker.play(sound, interrupted=lambda: self._keyboard.peek() is not None)
+            except PersvError as error:
+                self.speaker_fault = str(error)
             time.sleep(ECHO_SECONDS)
 
     def listen(self) -> Incoming:
