@@ -66,14 +66,14 @@ def in_new_process(job: Callable[..., Any], *arguments: object) -> Any:
 def add_made_up_people(folder: Path, total: int) -> None:
     import numpy as np
 
-    from persv.access.people import new_person
     from persv.engine import NamePrint, Voiceprint
+    from persv.office import Office
     from persv.site import Site
 
     with Site(folder) as site:
-        prints = site.store.enrolment("alex").prints
+        prints = site.store.enrolments.of("alex").prints
         voiceprint, name = Voiceprint.from_bytes(prints.voiceprint), NamePrint.from_bytes(prints.name_print)
-        for number in range(len(site.store.people()), total):
+        for number in range(len(site.store.people.all()), total):
             rng = np.random.default_rng(number)
             models = {
                 subsystem: model | {"voice": model["voice"] * rng.choice(np.int8([-1, 1]), model["voice"].shape)}
@@ -90,14 +90,15 @@ def add_made_up_people(folder: Path, total: int) -> None:
                 name_print=NamePrint(tuple(template[:, order] for template in name.templates)).to_bytes(),
                 refreshes=0,
             )
-            site.store.add_person(new_person(f"p{number}", "Made Up", str(100_000 + number)))
-            site.store.enrol(f"p{number}", [], made_up, "made up", replace=False)
+            Office(site, "tester").people.add(f"p{number}", "Made Up", str(100_000 + number))
+            site.store.enrolments.add(f"p{number}", [], made_up, "made up", replace=False)
 
 
 def serve(folder: Path) -> Figures:
     """What a kiosk does, with a recording in place of its microphone and no screen."""
     start = time.perf_counter()
     import persv.ui.kiosk  # noqa: F401 (its libraries count toward start-up and memory)
+    from persv.access.entrance import Entrance
     from persv.access.messages import Ending
     from persv.audio.files import read_audio
     from persv.documents import read_document
@@ -127,7 +128,10 @@ def serve(folder: Path) -> Figures:
     def visit() -> None:
         line = PlaybackLine(script, DEMO)
         line.played = False  # so that the voiceprint is refreshed, as at a kiosk
-        if Visit(site, voices, line, line, SimulatedDoor(), lambda step: None).enter() is not Ending.ADMITTED:
+        if (
+            Visit(site, voices, line, line, Entrance(), SimulatedDoor(), lambda step: None).enter()
+            is not Ending.ADMITTED
+        ):
             raise SystemExit("the enrolled voice was refused")
 
     figures = {
@@ -137,8 +141,8 @@ def serve(folder: Path) -> Figures:
         "Finding the spoken name (CPU)": cpu(lambda: voices.identify(take)),
         "Whole visit by name, with listening, record and refresh (CPU)": cpu(visit),
     }
-    prints = site.store.enrolment("alex").prints
-    site.store.remove_person(f"p{len(site.store.people()) - 1}")  # the next size makes them up again
+    prints = site.store.enrolments.of("alex").prints
+    site.store.remove_person(f"p{len(site.store.people.all()) - 1}")  # the next size makes them up again
     return figures | {
         "First visit after someone is removed (CPU)": cpu(visit, runs=1),
         "Kiosk start-up": f"{start_up:.1f} s",

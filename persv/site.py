@@ -2,28 +2,33 @@
 
 import os
 import secrets
+from contextlib import ExitStack, closing
+from datetime import timedelta
 from pathlib import Path
 from typing import Self
 
 import platformdirs
 
 from persv import shipped
+from persv.access.lockouts import Backoff
 from persv.documents import read_document
 from persv.errors import PersvError
 from persv.settings import SHIPPED, Settings
 from persv.store import Store
+from persv.store.retention import tidy_unattended
+from persv.store.store import DATABASE
 from persv.store.vault import KEY_BYTES
 
 CONFIG = "config.yaml"
-DATABASE = "site.db"
 KEY = "site.key"
+FAILURES_REMEMBERED = timedelta(days=1)
 
 
 class Site:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or default_folder()
         try:
-            if not (self.folder / DATABASE).exists():
+            if not any((self.folder / name).exists() for name in (DATABASE, KEY)):
                 raise PersvError(f"there is no site in {self.folder}; make one with `persv init`, or give --site")
             key = (self.folder / KEY).read_bytes()
         except OSError as error:
@@ -31,7 +36,15 @@ class Site:
         if len(key) != KEY_BYTES:
             raise PersvError(f"{self.folder / KEY} is damaged; put back your copy of it")
         self.settings = read_document(self.folder / CONFIG, Settings)
-        self.store = Store(self.folder / DATABASE, key)
+        if not (self.settings.database_url or (self.folder / DATABASE).exists()):
+            raise PersvError(
+                f"{self.folder / DATABASE} is missing; run `persv restore`, or `persv init` to start afresh"
+            )
+        self.store = Store(self.folder, key, self.settings.database_url)
+        self._resources = ExitStack()
+        self._resources.callback(self.store.close)
+        if self.settings.events.enabled:
+            self._announce_records()
 
     @classmethod
     def create(cls, folder: Path | None = None) -> Self:
@@ -42,7 +55,8 @@ class Site:
             _create_private(folder / CONFIG, shipped.CONFIG.read_bytes())
             if not (folder / DATABASE).exists():  # a new key would only hide that the old one is lost
                 _create_private(folder / KEY, secrets.token_bytes(KEY_BYTES))
-                _create_private(folder / DATABASE, b"")
+                if not read_document(folder / CONFIG, Settings).database_url:
+                    _create_private(folder / DATABASE, b"")
         except OSError as error:
             raise PersvError(f"cannot make a site in {folder}: {error.strerror}") from error
         return cls(folder)
@@ -62,11 +76,28 @@ class Site:
     def prompts(self) -> Path:
         return self._own_file(self.settings.dialogue.prompts) or shipped.PROMPTS
 
+    @property
+    def backoff(self) -> Backoff:
+        """For a person or an operator."""
+        limits = self.settings.lockout
+        delays = timedelta(seconds=limits.first_seconds), timedelta(seconds=limits.longest_seconds)
+        return Backoff(limits.failures, *delays, FAILURES_REMEMBERED)
+
+    def housekeep(self) -> None:
+        """Apply the retention limits. Whatever runs for long calls this now and then."""
+        tidy_unattended(self.store, self.settings.retention)
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.store.close()
+        self._resources.close()
+
+    def _announce_records(self) -> None:
+        from persv.events import Announcer
+
+        announcer = self._resources.enter_context(closing(Announcer(self.settings.events)))
+        self.store.audit.listeners.append(lambda record: announcer.announce(record.as_json()))
 
     def _own_file(self, setting: str) -> Path | None:
         return None if setting == SHIPPED else self.folder / Path(setting).expanduser()

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from string import digits as DIGITS
 
+from persv.access.people import Enrolee
 from persv.audio.files import read_audio
 from persv.errors import PersvError
 from persv.explanations import EXPLANATIONS
@@ -21,7 +22,8 @@ class TableEnrolment:
     missing_digits: list[str]
 
 
-def enrol_from_table(voices: Voices, person_id: str, table: Path, consent: str, replace: bool) -> TableEnrolment:
+def enrol_from_table(voices: Voices, enrolee: Enrolee, table: Path, consent: str) -> TableEnrolment:
+    person_id = enrolee.person_id
     rows = [row for row in read_table(table, ["file", "speaker", "text"]) if row["speaker"] == person_id]
     if not rows:
         raise PersvError(f"{table} has no row whose speaker is {person_id}")
@@ -37,7 +39,7 @@ def enrol_from_table(voices: Voices, person_id: str, table: Path, consent: str, 
     if odd := voices.odd_takes(good):
         lines = ", ".join(places[index] for index in odd)
         raise PersvError(f"these sound like someone other than {person_id}, so nothing was stored: {lines}")
-    voices.enrol(person_id, good, consent, replace)
+    voices.enrol(enrolee, good, consent)
     recorded = "".join(take.digits for take in good)
     return TableEnrolment(len(good), skipped, [digit for digit in DIGITS if digit not in recorded])
 

@@ -1,30 +1,31 @@
-"""One visit: the dialogue's actions carried out on a line, the site's voices, its store and a door."""
+"""One visit: the dialogue's actions carried out on a line, the site's voices, its doorkeeper and a door."""
 
 import logging
 from collections import deque
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
+from functools import partial
 
-import numpy as np
-
+from persv.access.asking import Flow
 from persv.access.challenges import Challenges
-from persv.access.dialogue import Dialogue, enrolment, entry
+from persv.access.dialogue import Dialogue
+from persv.access.enrolment import enrolment, enrolment_line
+from persv.access.entrance import Entrance
+from persv.access.entry import entry
 from persv.access.messages import (
     AGREE_KEY,
     Action,
     AwaitKey,
+    CheckCode,
     Compare,
     Compared,
+    Decide,
     End,
     Ending,
     Enrol,
     Event,
-    HungUp,
-    Key,
     Listen,
-    Record,
     Say,
-    Silence,
     Spoke,
     Unlock,
     Verified,
@@ -32,12 +33,14 @@ from persv.access.messages import (
 )
 from persv.access.people import Enrolee
 from persv.access.phrases import Phrase
-from persv.arrays import Floats
-from persv.audio.endpointing import Endpointer
+from persv.access.refusals import Refusal
+from persv.doorkeeper import Doorkeeper
 from persv.doors import Door, SimulatedDoor
 from persv.errors import PersvError
 from persv.lines import Line
+from persv.listening import listen
 from persv.site import Site
+from persv.verdict import Outcome, Reason, Verdict
 from persv.voices import Take, Voices
 
 Observer = Callable[[Action | Event], None]
@@ -45,34 +48,53 @@ Observer = Callable[[Action | Event], None]
 log = logging.getLogger(__name__)
 
 
+class DoorFailure(PersvError):
+    """The visitor was admitted, and the door did not answer."""
+
+
 class Visit:
     """`observe` is shown every action before it is carried out, and every event: enough for a screen or transcript."""
 
     def __init__(
-        self, site: Site, voices: Voices, line: Line, challenges: Challenges, door: Door, observe: Observer
+        self,
+        site: Site,
+        voices: Voices,
+        line: Line,
+        challenges: Challenges,
+        entrance: Entrance,
+        door: Door,
+        observe: Observer,
     ) -> None:
         self._settings = site.settings
         self._store = site.store
         self._voices = voices
         self._line = line
         self._challenges = challenges
+        self._entrance = entrance
+        self._doorkeeper = Doorkeeper(site, entrance, line.channel, line.played)
         self._door = SimulatedDoor() if line.played else door  # a played call knows its challenges beforehand
         self._observe = observe
         self._takes: list[Take] = []
         self._tries: list[Verified] = []
+        self._last_try_was_spoken = False
 
     def enter(self) -> Ending:
-        ending = self._run(Dialogue(entry(self._settings.dialogue, self._challenges, self._line.channel)))
-        if ending is Ending.ADMITTED and self._settings.engine.refresh and not self._line.played:
+        ending = self._run(entry(self._settings.dialogue, self._challenges, self._line.channel, self._entrance))
+        refreshes = self._settings.engine.refresh and not self._line.played
+        if ending is Ending.ADMITTED and self._last_try_was_spoken and refreshes:
             self._refresh()
         return ending
 
     def enrol(self, enrolee: Enrolee) -> Ending:
-        self._store.check_may_enrol(enrolee.person_id, enrolee.replace)
-        return self._run(Dialogue(enrolment(self._settings.dialogue, self._challenges, enrolee)))
+        self._store.enrolments.check_may_add(enrolee.person_id, enrolee.replace)
+        return self._run(enrolment(self._settings.dialogue, self._challenges, enrolee))
 
-    def _run(self, dialogue: Dialogue) -> Ending:
+    def enrol_with_code(self) -> Ending:
+        return self._run(enrolment_line(self._settings.dialogue, self._challenges))
+
+    def _run(self, flow: Flow[Ending]) -> Ending:
         """An error drops the actions that remain, so the door stays shut."""
+        dialogue = Dialogue(flow)
         actions = deque(dialogue.start())
         try:
             while True:
@@ -83,10 +105,11 @@ class Visit:
                 if event := self._carry_out(action):
                     self._observe(event)
                     actions.extend(dialogue.handle(event))
-        except PersvError:
-            self._observe(Say(Phrase.FAILED))
+        except PersvError as error:
+            apology = Say(Phrase.DOOR_FAILED if isinstance(error, DoorFailure) else Phrase.FAILED)
+            self._observe(apology)
             with suppress(PersvError):  # the line may be what failed
-                self._line.say(Say(Phrase.FAILED))
+                self._line.say(apology)
             raise
 
     def _carry_out(self, action: Action) -> Event | None:
@@ -98,56 +121,56 @@ class Visit:
             case AwaitKey():
                 return self._line.await_key(self._settings.dialogue.wait_seconds)
             case Verify(take, keypad):
-                return self._verify(self._takes[take], keypad)
+                self._tries.append(self._verify(self._takes[take], keypad))
+                return self._tries[-1]
+            case CheckCode():
+                return self._doorkeeper.check_code(action)
+            case Decide(attempt):
+                self._last_try_was_spoken = attempt.verdict is not None
+                return self._doorkeeper.decide(attempt)
+            case Unlock(person_id):
+                self._unlock(person_id)
             case Compare(takes):
                 odd = self._voices.odd_takes([self._takes[take] for take in takes])
                 return Compared(frozenset(takes[index] for index in odd))
-            case Record(attempt):
-                self._store.record_attempt(attempt, self._line.channel, self._line.played)
-            case Unlock():
-                self._door.unlock(self._settings.door.unlock_seconds)
             case Enrol(enrolee, takes):
                 where = "in a played call" if self._line.played else f"on the {self._line.channel} line"
-                consent = f"Pressed {AGREE_KEY} to agree, {where}"
-                self._voices.enrol(enrolee.person_id, [self._takes[take] for take in takes], consent, enrolee.replace)
+                self._voices.enrol(
+                    enrolee, [self._takes[take] for take in takes], f"Pressed {AGREE_KEY} to agree, {where}"
+                )
         return None
 
-    def _listen(self, listen: Listen) -> Event:
-        latest: Take | None = None
-
-        def read(samples: Floats) -> Take:
-            """An answer that was found complete has been read already."""
-            nonlocal latest
-            if latest is None or not np.array_equal(samples, latest.samples):
-                latest = self._voices.read(samples, listen.digits, listen.named)
-            return latest
-
-        def is_complete(samples: Floats) -> bool:
-            return read(samples).reading.complete
-
-        limits = self._settings.dialogue
-        endpointer = Endpointer(limits.wait_seconds, limits.pause_seconds, is_complete)
-        with closing(self._line.listen()) as incoming:
-            for item in incoming:
-                if isinstance(item, Key | HungUp):
-                    return item
-                if endpointer.feed(item):
-                    break
-        samples = endpointer.utterance()
-        if samples is None:
-            return Silence()
-        self._takes.append(read(samples))
-        return Spoke(len(self._takes) - 1, self._takes[-1].reading.problem)
+    def _listen(self, action: Listen) -> Event:
+        read = partial(self._voices.read, digits=action.digits, named=action.named)
+        heard = listen(self._line, self._settings.dialogue, read)
+        if not isinstance(heard, Take):
+            return heard
+        self._takes.append(heard)
+        return Spoke(len(self._takes) - 1, heard.reading.problem)
 
     def _verify(self, take: Take, keypad: str | None) -> Verified:
+        """A claim that is not scored gets the verdict that a wrong voice would."""
+        unscored = Verdict(take.reading.problem or Reason.OTHER_VOICE)
         if keypad is None:
             person_id = self._voices.identify(take)
+        elif (person := self._store.people.with_keypad(keypad)) and not person.enrolled:
+            return Verified(person.id, unscored, Refusal.NOT_ENROLLED)
         else:
-            person = self._store.person_with_keypad(keypad)
-            person_id = person.id if person and person.enrolled else None
+            person_id = person.id if person else None
+        if person_id is None:
+            return Verified(None, unscored)
+        # Speech that is unusable whoever claims it can open nothing, so it does not count toward a lockout.
+        if unscored.outcome is not Outcome.UNUSABLE and (refusal := self._doorkeeper.count(person_id, by_voice=True)):
+            return Verified(person_id, unscored, refusal)
         earlier = [each.verdict if each.person_id == person_id else None for each in self._tries]
-        self._tries.append(Verified(person_id, self._voices.verify(person_id, take, self._line.channel, earlier)))
-        return self._tries[-1]
+        return Verified(person_id, self._voices.verify(person_id, take, self._line.channel, earlier))
+
+    def _unlock(self, person_id: str) -> None:
+        try:
+            self._door.unlock(self._settings.doors[self._entrance.door].unlock_seconds)
+        except PersvError as error:
+            self._doorkeeper.door_failed(person_id, str(error))
+            raise DoorFailure(str(error)) from error
 
     def _refresh(self) -> None:
         """With the take that was admitted. The door is open and the visitor has been told, so a failure is no fault."""

@@ -1,3 +1,4 @@
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -5,8 +6,11 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from needs import need
+from persv import clock
 from persv.cli import main
+from persv.office import Office
 from persv.site import Site
+from postgres import postgres_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,6 +28,43 @@ def shared_speech():
 def site(tmp_path):
     with Site.create(tmp_path / "site") as site:
         yield site
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def either_site(request, tmp_path):
+    """The test runs once on each kind of database."""
+    database = "sqlite" if request.param == "sqlite" else request.getfixturevalue("postgres").new_database()
+    (tmp_path / "site").mkdir(mode=0o700)
+    (tmp_path / "site" / "config.yaml").touch(mode=0o600)
+    (tmp_path / "site" / "config.yaml").write_text(f"database: {database}\n")
+    with Site.create(tmp_path / "site") as site:
+        yield site
+
+
+@pytest.fixture
+def office(site):
+    return Office(site, "tester")
+
+
+@pytest.fixture
+def time(monkeypatch):
+    """Stops persv's clock, on a Monday at noon. Set `time.now`, or call `time.advance(hours=1)`."""
+
+    class Time:
+        now = datetime(2030, 1, 7, 12, tzinfo=UTC)
+
+        def advance(self, **span):
+            self.now += timedelta(**span)
+
+    stopped = Time()
+    monkeypatch.setattr(clock, "now", lambda: stopped.now)
+    return stopped
 
 
 @pytest.fixture

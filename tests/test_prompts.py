@@ -22,11 +22,15 @@ def test_digits_are_read_at_a_pace_that_can_be_repeated():
     assert 0.6 < digits / RATE / 10 < 1.1
 
 
-def test_a_sites_own_prompts_must_be_complete(tmp_path):
+def test_what_a_sites_own_prompts_lack_stays_in_english_with_a_warning(tmp_path, caplog):
     folder = shutil.copytree(shipped.PROMPTS, tmp_path / "prompts")
-    (folder / "7.wav").unlink()
-    with pytest.raises(PersvError, match=r"7\.wav"):
+    (folder / "key-pin.wav").unlink()
+    with pytest.raises(PersvError, match=r"key-pin\.wav"):
         Prompts(folder)
     (folder / "texts.yaml").write_text("welcome: Välkommen.", encoding="utf-8")
-    with pytest.raises(PersvError, match="has no text for say-name-and-digits"):
+    prompts = Prompts(folder)
+    assert (prompts.text(Phrase.WELCOME), prompts.text(Phrase.KEY_PIN)) == ("Välkommen.", "Key in your PIN, then hash.")
+    assert "has no text for say-name-and-digits" in caplog.text
+    (folder / "texts.yaml").write_text("wellcome: Välkommen.", encoding="utf-8")
+    with pytest.raises(PersvError, match="wellcome is not the name of a prompt"):
         Prompts(folder)

@@ -10,14 +10,14 @@ from persv.engine import Engine, Voiceprint
 from persv.site import CONFIG, Site
 from persv.store import Prints
 from persv.voices import Voices
-from sql import sql
+from sql import attempts, sql
 from visits import ALEX, CALLS, KEYS, STRANGER, enrol_alex, visit
 
 
 @pytest.fixture
 def enrolled(site):
     enrol_alex(site)
-    return site.store.enrolment("alex")
+    return site.store.enrolments.of("alex")
 
 
 def test_a_live_admission_refreshes_once_the_visit_is_over(site, enrolled, persv):
@@ -25,13 +25,13 @@ def test_a_live_admission_refreshes_once_the_visit_is_over(site, enrolled, persv
 
     def observe(step):
         if isinstance(step, End):
-            at_the_end.append(site.store.person("alex").refreshes)
+            at_the_end.append(site.store.people.get("alex").refreshes)
 
     for _ in range(2):
         assert visit(site, voices=voices, observe=observe) is Ending.ADMITTED
     assert at_the_end == [0, 1]
     assert json.loads(persv("people", "list", "--json").stdout)[0]["refreshes"] == 2
-    first, second = site.store.attempts()
+    first, second = attempts(site)
     assert second["score"] > first["score"]
 
 
@@ -42,7 +42,7 @@ def test_nothing_else_refreshes(site, enrolled, persv):
     (site.folder / CONFIG).write_text("engine: {refresh: false}")
     with Site(site.folder) as restarted:
         assert visit(restarted) is Ending.ADMITTED
-    assert site.store.enrolment("alex") == enrolled
+    assert site.store.enrolments.of("alex") == enrolled
 
 
 def test_a_refresh_that_cannot_be_stored_leaves_the_door_open(site, enrolled, caplog):
@@ -59,27 +59,29 @@ def test_a_refresh_never_overwrites_what_the_operator_did_meanwhile(site, enroll
 
     def race(*arguments):
         if change == "removed":
-            site.store.remove_person("alex")
+            site.store.erasures.erase("alex", whole=True)
         elif change == "enrolled again":
-            site.store.enrol("alex", [], Prints(enrolled.prints.engine_version, b"new", None, 1), "form", replace=True)
+            site.store.enrolments.add(
+                "alex", [], Prints(enrolled.prints.engine_version, b"new", None, 1), "form", replace=True
+            )
         else:
             Voices(site).undo_refreshes("alex")
-        left.append(site.store.enrolment("alex"))
+        left.append(site.store.enrolments.of("alex"))
         return refresh(*arguments)
 
     monkeypatch.setattr(Engine, "refresh", race)
     assert visit(site) is Ending.ADMITTED
-    assert left == [site.store.enrolment("alex")]
+    assert left == [site.store.enrolments.of("alex")]
 
 
 @pytest.mark.parametrize("whose", ["alex", "--all"])
 def test_undoing_gives_back_the_voice_as_enrolled(site, enrolled, persv, whose):
     visit(site)
     assert "alex is as enrolled again" in persv("people", "undo-refreshes", whose).stdout
-    assert Voiceprint.from_bytes(site.store.enrolment("alex").prints.voiceprint).refreshes == 0
+    assert Voiceprint.from_bytes(site.store.enrolments.of("alex").prints.voiceprint).refreshes == 0
     assert "no refreshes to undo" in persv("people", "undo-refreshes", whose).stdout
     visit(site)
-    first, second = site.store.attempts()
+    first, second = attempts(site)
     assert second["score"] == first["score"]
 
 

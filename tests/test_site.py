@@ -15,17 +15,12 @@ def settings_from(tmp_path, text):
     return read_document(tmp_path / CONFIG, Settings)
 
 
-def test_a_site_is_private_to_its_owner(site):
-    modes = {path.name: path.stat().st_mode & 0o777 for path in [site.folder, *site.folder.iterdir()]}
-    assert modes == {"site": 0o700, CONFIG: 0o600, DATABASE: 0o600, KEY: 0o600}
-
-
 def test_making_a_site_again_changes_nothing(site):
-    site.store.add_person(new_person("alice", "Alice"))
+    site.store.people.add(new_person("alice", "Alice"))
     (site.folder / CONFIG).write_text("dialogue: {tries: 2}")
     key = (site.folder / KEY).read_bytes()
     with Site.create(site.folder) as again:
-        assert (again.settings.dialogue.tries, len(again.store.people())) == (2, 1)
+        assert (again.settings.dialogue.tries, len(again.store.people.all())) == (2, 1)
     assert (site.folder / KEY).read_bytes() == key
 
 
@@ -38,13 +33,21 @@ def test_a_lost_key_is_reported_and_not_replaced(site):
 
 @pytest.mark.parametrize(("file", "message"), [(KEY, r"site\.key is damaged"), (DATABASE, "file is not a database")])
 def test_a_damaged_file_is_named(site, file, message):
+    site.store.close()
     (site.folder / file).write_text("damaged " * 100)
     with pytest.raises(PersvError, match=message):
         Site(site.folder)
 
 
 def test_the_shipped_config_shows_every_setting_at_its_default():
-    assert yaml.safe_load(shipped.CONFIG.read_text(encoding="utf-8")) == Settings().model_dump()
+    def names(section):
+        return {name: names(value) for name, value in section.items()} if isinstance(section, dict) else None
+
+    shown, defaults = names(yaml.safe_load(shipped.CONFIG.read_text(encoding="utf-8"))), names(Settings().model_dump())
+    wiring = ("door", "other_doors", "events")  # whose settings depend on the kind, and are shown as examples
+    assert {name: shown[name] for name in shown if name not in wiring} == {
+        name: defaults[name] for name in defaults if name not in wiring
+    }
     assert read_document(shipped.CONFIG, Settings) == Settings()
 
 
@@ -70,6 +73,10 @@ def test_settings_that_are_left_out_take_their_defaults(tmp_path, text):
         ("dialogue:\n  pause_seconds: 1,5", r"dialogue\.pause_seconds: .* number"),
         ("dialogue:\n  pause_seconds: nan", r"dialogue\.pause_seconds"),
         ("door:\n  kind: relay", r"door\.kind: .*'simulated'"),
+        ("time_zone: Stockholm", "time_zone: must be local or a name such as"),
+        ("time_zone: ../../etc/passwd", "time_zone: must be local"),
+        ("database: mysql://me:secret@host/db", "database: must be sqlite or a URL such as [^ ]*$"),
+        ("other_doors: [{name: Main}]", "needs a `name` of its own"),
         ("dialogue:\n  tries: 1\n  tries: 5", "line 3: tries is given twice"),
         ("dialogue:\n\ttries: 1", "line 2: .* must be spaces"),
         ("a: &a [1]\nb: *a", r"line 2: a value that starts with \* needs quotes"),

@@ -5,18 +5,18 @@ import pytest
 
 from calls import enrolment_answers, write_call
 from persv.access.messages import Ending, Say
-from persv.access.people import new_person
 from persv.access.phrases import Phrase
 from persv.audio import RATE
 from persv.doors import SimulatedDoor
 from persv.engine.calibration import Calibration
 from persv.errors import PersvError
+from persv.office import Office
 from persv.site import Site
 from persv.store import Prints
 from persv.verdict import Channel
 from persv.voices import Voices
 from speech import Speaker, save
-from sql import sql
+from sql import attempts, sql
 from visits import ALEX, KEYS, STRANGER, enrol_alex, visit
 
 
@@ -26,7 +26,7 @@ def test_only_a_call_that_is_not_played_reaches_the_door(site, played):
     door = SimulatedDoor()
     assert visit(site, door, played=played) is Ending.ADMITTED
     assert door.is_unlocked is not played
-    assert [attempt["played"] for attempt in site.store.attempts()] == [played]
+    assert [attempt["played"] for attempt in attempts(site)] == [played]
 
 
 def test_the_attempt_is_committed_before_the_door_opens(site):
@@ -41,7 +41,7 @@ def test_the_attempt_is_committed_before_the_door_opens(site):
 
 def test_the_door_stays_shut_if_the_attempt_cannot_be_recorded(site):
     enrol_alex(site)
-    sql(site, "CREATE TRIGGER full BEFORE INSERT ON attempts BEGIN SELECT RAISE(ABORT, 'disk full'); END")
+    sql(site, "CREATE TRIGGER full BEFORE INSERT ON audit BEGIN SELECT RAISE(ABORT, 'disk full'); END")
     door, steps = SimulatedDoor(), []
     with pytest.raises(PersvError, match="disk full"):
         visit(site, door, observe=steps.append)
@@ -55,14 +55,14 @@ def test_a_running_process_sees_people_come_and_go(site):
     with Site(site.folder) as office:
         enrol_alex(office)
         assert visit(site, SimulatedDoor(), voices) is Ending.ADMITTED
-        office.store.remove_person("alex")
+        office.store.erasures.erase("alex", whole=True)
         assert visit(site, SimulatedDoor(), voices) is not Ending.ADMITTED
 
 
 def test_one_damaged_enrolment_shuts_nobody_else_out(site, caplog):
     enrol_alex(site)
-    site.store.add_person(new_person("bob", "Bob"))
-    site.store.enrol("bob", [], Prints("older", b"voice", b"name"), "form", replace=False)
+    Office(site, "tester").people.add("bob", "Bob")
+    site.store.enrolments.add("bob", [], Prints("older", b"voice", b"name"), "form", replace=False)
     sql(site, "UPDATE enrolments SET voiceprint = x'00' WHERE person_id = 'bob'")
     assert visit(site, SimulatedDoor()) is Ending.ADMITTED
     assert "bob cannot be found by name" in caplog.text
@@ -74,22 +74,22 @@ def test_a_retry_joins_the_earlier_tries_that_claimed_the_same_person(site, monk
     threshold = voices.engine.calibration(Channel.PHONE).threshold
     monkeypatch.setattr(Calibration, "fuse", lambda *_: threshold() - 0.2)  # every string is a close call
     visit(site, voices=voices, steps=[KEYS, STRANGER, STRANGER])
-    first, second = site.store.attempts()
+    first, second = attempts(site)
     assert first["threshold"] == pytest.approx(threshold())
     assert second["threshold"] == pytest.approx(threshold(retry=True, earlier=[first["score"]]))
     assert second["threshold"] < threshold(retry=True)
 
     visit(site, voices=voices, steps=[KEYS, STRANGER])
-    assert site.store.attempts()[-1]["threshold"] == first["threshold"]  # a new visit starts afresh
+    assert attempts(site)[-1]["threshold"] == first["threshold"]  # a new visit starts afresh
 
 
 def test_a_try_as_someone_else_counts_as_a_try_but_adds_no_evidence(site):
     enrol_alex(site)
-    site.store.add_person(new_person("bob", "Bob", "1002"))
-    site.store.enrol("bob", [], site.store.enrolment("alex").prints, "form", replace=False)
+    Office(site, "tester").people.add("bob", "Bob", "1002")
+    site.store.enrolments.add("bob", [], site.store.enrolments.of("alex").prints, "form", replace=False)
     voices = Voices(site)
     visit(site, voices=voices, steps=[{"keys": "1002#"}, STRANGER, KEYS, STRANGER])
-    as_bob, as_alex = site.store.attempts()
+    as_bob, as_alex = attempts(site)
     calibration = voices.engine.calibration(Channel.PHONE)
     expected = calibration.threshold(retry=True, site=voices.cohort.current().impostors(calibration))
     assert (as_bob["reason"], as_alex["threshold"]) == ("other-voice", pytest.approx(expected))
@@ -98,7 +98,7 @@ def test_a_try_as_someone_else_counts_as_a_try_but_adds_no_evidence(site):
 def test_a_replay_is_recorded_under_the_name_that_it_holds(site):
     enrol_alex(site)
     assert visit(site, steps=[ALEX | {"digits": digits} for digits in ("96471", "20785", "14976")]) is Ending.REFUSED
-    assert [attempt["person_id"] for attempt in site.store.attempts()] == ["alex"] * 3
+    assert [attempt["person_id"] for attempt in attempts(site)] == ["alex"] * 3
 
 
 @pytest.mark.parametrize("digits", ["58203", "71946", "30865", "62719"])

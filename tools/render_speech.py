@@ -9,6 +9,7 @@ Piper's sampling cannot be seeded, so each run gives slightly different files.
 
 import argparse
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ RATE = 8000
 DIGIT_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
 PROMPT_VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium"
+FIRST_UNSPOKEN = "idle-title"  # in texts.yaml
 DEMO_VOICES = {"alex": "en/en_US/john/medium/en_US-john-medium", "stranger": "en/en_GB/cori/high/en_GB-cori-high"}
 DEMO_NAME = "Alex Example"
 
@@ -30,7 +32,7 @@ DEMO_NAME = "Alex Example"
 def render_prompts() -> None:
     folder = ROOT / "prompts"
     texts = yaml.safe_load((folder / "texts.yaml").read_text(encoding="utf-8"))
-    for name, text in texts.items():
+    for name, text in takewhile(lambda item: item[0] != FIRST_UNSPOKEN, texts.items()):
         save(folder / f"{name}.wav", speak(PROMPT_VOICE, text, SynthesisConfig(length_scale=1.0)))
     for digit, word in enumerate(DIGIT_WORDS):
         steady = SynthesisConfig(length_scale=1.15, noise_scale=0.3, noise_w_scale=0.3)

@@ -1,11 +1,13 @@
 """What passes between the dialogue and whoever runs it: events go in, and actions come out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from persv.access.attempts import Attempt
+from persv.access.credentials import Kind
 from persv.access.people import Enrolee
 from persv.access.phrases import Phrase
+from persv.access.refusals import Refusal
 from persv.verdict import Reason, Verdict
 
 REPEAT_KEY = "*"
@@ -56,6 +58,22 @@ class HungUp:
 class Verified:
     person_id: str | None
     verdict: Verdict
+    refusal: Refusal | None = None  # why the voice was not scored
+
+
+@dataclass(frozen=True)
+class CodeChecked:
+    person_id: str | None
+    kind: Kind | None  # None if the code is not a valid one of theirs
+    refusal: Refusal | None = None
+
+
+@dataclass(frozen=True)
+class Decided:
+    """The attempt is on record."""
+
+    admitted: bool
+    reason: str  # as recorded
 
 
 @dataclass(frozen=True)
@@ -63,7 +81,7 @@ class Compared:
     odd_takes: frozenset[int]
 
 
-Event = Spoke | Key | Silence | HungUp | Verified | Compared
+Event = Spoke | Key | Silence | HungUp | Verified | CodeChecked | Decided | Compared
 
 
 # Actions that wait for an event
@@ -79,13 +97,32 @@ class Listen:
 
 @dataclass(frozen=True)
 class AwaitKey:
-    keyed: str = ""  # the part of a keypad number that has come so far
+    keyed: str = ""  # the part of a number that has come so far, fit to be shown
+    asked: Phrase | None = None  # for a number or a secret that is being keyed
+
+    @property
+    def secret(self) -> bool:
+        return self.asked in (Phrase.KEY_CODE, Phrase.KEY_PIN)
 
 
 @dataclass(frozen=True)
 class Verify:
     take: int
     keypad: str | None  # None: the claim is the name in the take
+
+
+@dataclass(frozen=True)
+class CheckCode:
+    keypad: str
+    code: str = field(repr=False)
+    kinds: frozenset[Kind]  # that are of use here
+
+
+@dataclass(frozen=True)
+class Decide:
+    """Apply the rules to an attempt, and record it."""
+
+    attempt: Attempt
 
 
 @dataclass(frozen=True)
@@ -100,11 +137,6 @@ class Compare:
 class Say:
     phrase: Phrase
     digits: str = ""
-
-
-@dataclass(frozen=True)
-class Record:
-    attempt: Attempt
 
 
 @dataclass(frozen=True)
@@ -123,11 +155,13 @@ class End:
     ending: Ending
 
 
-Action = Listen | AwaitKey | Verify | Compare | Say | Record | Unlock | Enrol | End
+Action = Listen | AwaitKey | Verify | CheckCode | Decide | Compare | Say | Unlock | Enrol | End
 
 ANSWERS: dict[type[Action], tuple[type[Event], ...]] = {
     Listen: (Spoke, Key, Silence),
     AwaitKey: (Key, Silence),
     Verify: (Verified,),
+    CheckCode: (CodeChecked,),
+    Decide: (Decided,),
     Compare: (Compared,),
 }

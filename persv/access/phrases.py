@@ -17,6 +17,11 @@ class Phrase(StrEnum):
     TIMED_OUT = "timed-out"
     FAILED = "failed"
 
+    KEY_NUMBER = "key-number"
+    KEY_CODE = "key-code"
+    KEY_PIN = "key-pin"
+    DOOR_FAILED = "door-failed"
+
     TOO_QUIET = "too-quiet"
     TOO_NOISY = "too-noisy"
     TOO_LOUD = "too-loud"
@@ -31,6 +36,21 @@ class Phrase(StrEnum):
     OTHER_VOICE = "other-voice"
     ENROLLED = "enrolled"
     NOT_ENROLLED = "not-enrolled"
+
+
+class Label(StrEnum):
+    """Words that the kiosk shows and never speaks."""
+
+    IDLE_TITLE = "idle-title"
+    IDLE_KEYS = "idle-keys"
+    CODE_KEYS = "code-keys"
+    ENTRY_KEYS = "entry-keys"
+    NUMBER_KEYS = "number-keys"
+    ENROLMENT_KEYS = "enrolment-keys"
+    SPEAK_NOW = "speak-now"
+    TRY = "try"
+    ITEM = "item"
+    OF = "of"
 
 
 ADVICE = {

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from persv.cli import accuracy, lab, site, visits, voices
+from persv.cli import accuracy, lab, site, train, verify, visits, voices
 from persv.errors import PersvError
 from persv.text import printable
 
@@ -50,8 +50,8 @@ def main(ctx: click.Context, folder: Path | None) -> None:
 
 
 for command in (
-    *(site.init, site.people, voices.enrol, voices.verify, accuracy.accuracy),
+    *(site.init, site.people, voices.enrol, verify.verify, accuracy.accuracy),
     *(visits.demo, visits.call, visits.kiosk),
-    *(lab.train, lab.evaluate, lab.transcribe),
+    *(train.train, lab.evaluate, lab.transcribe),
 ):
     main.add_command(command)

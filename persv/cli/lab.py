@@ -7,7 +7,6 @@ import click
 
 from persv.cli.paths import FILE, FOLDER, check_writable
 from persv.cli.site import json_option
-from persv.cli.train import train as train
 from persv.errors import PersvError
 from persv.text import printable
 from persv.verdict import Channel

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from persv.access.people import Person, new_person
+from persv.access.people import Person
 from persv.text import printable
 from persv.verdict import Channel
 
 if TYPE_CHECKING:
+    from persv.office import Office
     from persv.site import Site
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -32,6 +33,12 @@ def open_site() -> "Site":
 
     ctx = click.get_current_context()
     return ctx.with_resource(Site(ctx.obj))
+
+
+def open_office() -> "Office":
+    from persv.office import Office, shell_operator
+
+    return Office(open_site(), shell_operator())
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:
@@ -65,8 +72,7 @@ def people() -> None:
 @click.option("--keypad", metavar="NUMBER", help="The number they key in. Default: ID if it is digits, else random.")
 def add(person_id: str, name: str, keypad: str | None) -> None:
     """Add a person, who can then enrol."""
-    person = new_person(person_id, name, keypad)
-    open_site().store.add_person(person)
+    person = open_office().people.add(person_id, name, keypad)
     click.echo(f"Added {person.id}, with the keypad number {person.keypad}.")
 
 
@@ -74,9 +80,9 @@ def add(person_id: str, name: str, keypad: str | None) -> None:
 @json_option
 def list_people(as_json: bool) -> None:
     """List everyone, with their keypad number and enrolment."""
-    everyone = open_site().store.people()
+    everyone = open_site().store.people.all()
     if as_json:
-        click.echo(json.dumps([asdict(person) for person in everyone], indent=2))
+        click.echo(json.dumps([asdict(person) for person in everyone], indent=2, default=str))
     elif not everyone:
         click.echo("Nobody yet. Add someone with `persv people add`.", err=True)
     else:
@@ -88,7 +94,7 @@ def list_people(as_json: bool) -> None:
 @click.argument("person_id", metavar="ID")
 def remove(person_id: str) -> None:
     """Erase a person, their recordings and their voiceprint."""
-    open_site().store.remove_person(person_id)
+    open_office().people.remove(person_id)
     click.echo(f"Removed {person_id}, with their recordings and voiceprint.")
 
 
@@ -102,7 +108,7 @@ def undo_refreshes(person_ids: tuple[str, ...], everyone: bool) -> None:
     if everyone == bool(person_ids):
         raise click.UsageError("give either IDs or --all")
     site = open_site()
-    chosen = site.store.people() if everyone else [site.store.person(person_id) for person_id in person_ids]
+    chosen = site.store.people.all() if everyone else [site.store.people.get(person_id) for person_id in person_ids]
     refreshed = [person for person in chosen if person.refreshes]
     if not refreshed:
         click.echo("There are no refreshes to undo.")

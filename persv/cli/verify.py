@@ -30,7 +30,7 @@ def verify(person_id: str, file: Path, prompt: str, channel: Channel, as_json: b
 
     digits = parse_digits(prompt, "--prompt")
     site = open_site()
-    if not site.store.person(person_id).enrolled:
+    if not site.store.people.get(person_id).enrolled:
         raise PersvError(f"{person_id} is not enrolled; see `persv enrol --help`")
     voices = Voices(site)
     verdict = voices.verify(person_id, voices.read(read_audio(file), digits), channel)

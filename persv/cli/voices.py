@@ -6,7 +6,6 @@ import click
 
 from persv.access.people import Enrolee
 from persv.cli.site import open_site, replace_option
-from persv.cli.verify import verify as verify
 from persv.explanations import EXPLANATIONS
 from persv.text import printable
 
@@ -19,19 +18,22 @@ from persv.text import printable
 @replace_option
 def enrol(person_id: str, table: Path | None, consent: str | None, no_name: bool, replace: bool) -> None:
     """Enrol a person at the microphone, or from recordings."""
+    from persv.office import shell_operator
+
     consent = (consent or "").strip()
     if table and not consent:
         raise click.UsageError("--from needs --consent, with a note of how and when the person agreed")
     if consent and not table:
         raise click.UsageError("--consent goes with --from; at the microphone, the person is asked")
     site = open_site()
-    site.store.check_may_enrol(person_id, replace)
-    keypad = site.store.person(person_id).keypad
+    site.store.enrolments.check_may_add(person_id, replace)
+    keypad = site.store.people.get(person_id).keypad
+    enrolee = Enrolee(person_id, not no_name, replace, shell_operator())
     if table:
         from persv.table_enrolment import enrol_from_table
         from persv.voices import Voices
 
-        done = enrol_from_table(Voices(site), person_id, table, printable(consent), replace)
+        done = enrol_from_table(Voices(site), enrolee, table, printable(consent))
         for where, problem in done.skipped.items():
             click.echo(printable(f"Left out {where}: {EXPLANATIONS[problem]}"), err=True)
         if done.missing_digits:
@@ -40,7 +42,7 @@ def enrol(person_id: str, table: Path | None, consent: str | None, no_name: bool
     else:
         from persv.ui.kiosk import Kiosk
 
-        ending = Kiosk(site).enrol(Enrolee(person_id, not no_name, replace))
+        ending = Kiosk(site).enrol(enrolee)
         if not ending.succeeded:
             click.echo(f"Nothing was stored for {person_id}: {ending}.")
             raise SystemExit(1)

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from persv.access.messages import Ending
-from persv.access.people import new_person
+from persv.office import Office
 from persv.site import Site
 from persv.ui.call import play_call
 from persv.voices import Voices
@@ -23,7 +23,7 @@ def run_demo(write: Callable[[str], None]) -> bool:
     endings: list[Ending] = []
     write("Four telephone calls to a throw-away site. The callers' voices are synthetic.")
     with TemporaryDirectory(prefix="persv-demo-") as folder, Site.create(Path(folder)) as site:
-        site.store.add_person(new_person("alex", "Alex Example", keypad="1001"))
+        Office(site, "demo").people.add("alex", "Alex Example", keypad="1001")
         voices = Voices(site)
         for number, (script, title, _) in enumerate(CALLS, start=1):
             write(f"\n{number}. {title}")

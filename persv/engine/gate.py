@@ -17,6 +17,8 @@ from persv.models.vectors import unit_length
 
 MAX_MISFIT = 3.6  # per step, in the two worst words, under the segmenter's own scores
 CLEAR_MISFIT = 2.0  # in the worst word
+MAX_CLOSING_MISFITS = (4.5, 3.0)  # in the last two words
+MIN_CLOSING_STEPS = 8
 
 SHARPNESS = 10.0  # turns the cosine between two sounds into something like a log-likelihood
 GARBAGE_HANDICAP, NAME_HANDICAP = 2.5, 1.0
@@ -29,14 +31,20 @@ MAX_STRAIN = 3.0
 
 
 def misfits(unit_scores: Floats, alignment: Alignment) -> list[float]:
-    """How far each word falls below the best units for its steps, from the best word to the worst."""
+    """How far each word falls below the best units for its steps."""
     gaps = unit_scores.max(axis=1) - unit_scores[np.arange(len(unit_scores)), alignment.units]
-    return sorted(float(gaps[word.steps].mean()) for word in alignment.words)
+    return [float(gaps[word.steps].mean()) for word in alignment.words]
 
 
 def fits_anyone(word_misfits: list[float]) -> bool:
     """A lenient check, for when the speaker's accent is not known: at enrolment, or before the claim is."""
-    return fmean(word_misfits[-2:]) < MAX_MISFIT
+    return fmean(sorted(word_misfits)[-2:]) < MAX_MISFIT
+
+
+def reaches_the_end(word_misfits: list[float], alignment: Alignment) -> bool:
+    """Digits that are still to come get squeezed in at the end, where they are short or fit badly."""
+    closing = zip(alignment.words[::-1], word_misfits[::-1], MAX_CLOSING_MISFITS[::-1], strict=False)
+    return all(misfit < limit and word.end - word.start >= MIN_CLOSING_STEPS for word, misfit, limit in closing)
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,8 @@ class Reader:
             self.bundle.gate.sounds(scores),
             name,
             problem,
-            complete=not problem and misfits[-1] < gate.CLEAR_MISFIT,
+            complete=not problem and max(misfits) < gate.CLEAR_MISFIT,
+            finished=not problem and gate.reaches_the_end(misfits, alignment),
             doubt=self.bundle.segmenter.doubt(scores),
         )
 

@@ -42,6 +42,7 @@ class Reading:
     name: slice  # of steps; empty unless a name was expected and found
     problem: Reason | None
     complete: bool  # every digit was clearly heard, so there is no need to listen longer
+    finished: bool  # the last digits were heard, if not clearly
     doubt: float  # the segmenter's
     observations: dict[str, Any] = field(default_factory=dict, repr=False)  # by subsystem, made when first needed
 

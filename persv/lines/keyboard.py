@@ -13,6 +13,7 @@ from typing import Self
 from persv.access.messages import ENTER_KEY, REPEAT_KEY, HungUp, Key
 from persv.errors import PersvError
 
+CONTROL_C = "\x03"
 KEYS: dict[str, Key | HungUp] = {
     **{key: Key(key) for key in "0123456789*#"},
     "\n": Key(ENTER_KEY),
@@ -27,7 +28,9 @@ _PRESS = re.compile(r"\x1b[\[O][0-9;]*.|.", re.DOTALL)
 class Keyboard:
     """Takes keys from standard input as they are pressed, without showing them."""
 
-    def __init__(self) -> None:
+    def __init__(self, may_exit: bool = True) -> None:
+        """`may_exit` lets Ctrl+C end the program. No other key ever suspends, ends or freezes it."""
+        self._may_exit = may_exit
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise PersvError("this command needs a terminal; without one, use `persv call` or `persv enrol --from`")
         self._terminal = sys.stdin.fileno()
@@ -36,6 +39,10 @@ class Keyboard:
     def __enter__(self) -> Self:
         self._mode = termios.tcgetattr(self._terminal)
         tty.setcbreak(self._terminal)
+        mode = termios.tcgetattr(self._terminal)
+        mode[tty.IFLAG] &= ~termios.IXON
+        mode[tty.LFLAG] &= ~termios.ISIG
+        termios.tcsetattr(self._terminal, termios.TCSANOW, mode)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -48,11 +55,16 @@ class Keyboard:
             typed = os.read(self._terminal, 1024).decode("latin-1")
             if not typed:
                 raise EOFError
+            if self._may_exit and CONTROL_C in typed:
+                raise KeyboardInterrupt
             self._pressed.extend(KEYS[press] for press in _PRESS.findall(typed) if press in KEYS)
         return self._pressed[0] if self._pressed else None
 
     def read(self, seconds: float = 0) -> Key | HungUp | None:
         return self._pressed.popleft() if self.peek(seconds) else None
+
+    def put_back(self, key: Key) -> None:
+        self._pressed.appendleft(key)
 
     def discard(self) -> None:
         termios.tcflush(self._terminal, termios.TCIFLUSH)

@@ -66,5 +66,8 @@ class MicrophoneLine:
                 yield chunk
         yield key
 
+    def put_back(self, key: Key) -> None:
+        self._keyboard.put_back(key)
+
     def await_key(self, seconds: float) -> Key | Silence | HungUp:
         return self._keyboard.read(seconds) or Silence()

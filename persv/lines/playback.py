@@ -53,6 +53,9 @@ class PlaybackLine:
         elif not isinstance(move, Silence):
             yield move
 
+    def put_back(self, key: Key) -> None:
+        self._moves.appendleft(key)
+
     def await_key(self, seconds: float) -> Key | Silence | HungUp:
         move = self._moves[0] if self._moves else HungUp()
         if isinstance(move, Key | Silence):

@@ -39,9 +39,18 @@ class Step(Document):
 
 class Script(Document):
     enrol: Annotated[str, Field(min_length=1)] | None = None  # the ID to enrol; None: a call to get in
+    enrolment_line: bool = False  # whether the call goes to the line where people enrol with a code
     spoken_name: bool = True  # whether an enrolment's recordings begin with the name
     channel: Channel = Channel.PHONE
+    door: Annotated[str, Field(min_length=1)] | None = None  # whose rules apply; None: the first door
+    ask_pin: bool = False
     steps: list[Step] = Field(max_length=MAX_STEPS)
+
+    @model_validator(mode="after")
+    def _one_purpose(self) -> Self:
+        if self.enrol and self.enrolment_line:
+            raise ValueError("give either `enrol` or `enrolment_line`")
+        return self
 
 
 def _symbols(text: str, pattern: str, advice: str) -> str:

@@ -1,6 +1,9 @@
-"""A site's database: people, their encrypted enrolments, and the record of attempts."""
+"""A site's database: people, their encrypted voices, the rules, and the audit trail."""
 
+from persv.store.audit import AuditFilter
 from persv.store.database import StoreUnavailable
-from persv.store.store import Enrolment, Prints, Recording, Store
+from persv.store.enrolments import Enrolment, Prints, Recording
+from persv.store.heard import Heard
+from persv.store.store import Store
 
-__all__ = ["Enrolment", "Prints", "Recording", "Store", "StoreUnavailable"]
+__all__ = ["AuditFilter", "Enrolment", "Heard", "Prints", "Recording", "Store", "StoreUnavailable"]

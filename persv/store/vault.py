@@ -1,5 +1,7 @@
-"""Encryption of what is stored about a voice: AES-256-GCM under the site's key."""
+"""All that is done with the site's key: AES-256-GCM for voices, HMAC-SHA256 for seals, and scrypt for secrets."""
 
+import hashlib
+import hmac
 import secrets
 
 from cryptography.exceptions import InvalidTag
@@ -10,15 +12,28 @@ from persv.errors import PersvError
 KEY_BYTES = 32
 NONCE_BYTES = 12
 FORMAT = b"\x01"  # leads every sealed value, so that a later release can tell its own from these
+MAC_BYTES = 16
+# No cost would save six digits from someone who has the key, and without the key no guess can be tested. So a code
+# costs what a busy line can afford, and a password, which may be used elsewhere too, costs more.
+CODE_COST, PASSWORD_COST = 2**11, 2**15
+MAX_SCRYPT_BYTES = 2**26
 
 
 class Vault:
-    """A value is bound to its kind and its owner, so one that is copied to another person's row does not open."""
-
     def __init__(self, key: bytes) -> None:
         self._cipher = AESGCM(key)
+        self._mac_key = hmac.digest(key, b"persv mac key", "sha256")
+
+    @property
+    def key_check(self) -> str:
+        """Tells this key from any other, and gives nothing of it away."""
+        return self.mac("key check", "")
+
+    def mismatch(self) -> PersvError:
+        return PersvError("the key is another site's; put back the site.key that belongs to this database")
 
     def seal(self, data: bytes, kind: str, person_id: str) -> bytes:
+        """A value is bound to its kind and its owner, so one that is copied to another person's row does not open."""
         nonce = secrets.token_bytes(NONCE_BYTES)
         return FORMAT + nonce + self._cipher.encrypt(nonce, data, _label(kind, person_id))
 
@@ -31,6 +46,20 @@ class Vault:
                 f"cannot decrypt the {kind} of {person_id}: the key is another site's, or the database was altered"
             ) from error
 
+    def opens(self, sealed: bytes, kind: str, person_id: str) -> bool:
+        try:
+            self.open(sealed, kind, person_id)
+        except PersvError:
+            return False
+        return True
 
-def _label(kind: str, person_id: str) -> bytes:
-    return f"{kind}:{person_id}".encode()
+    def mac(self, purpose: str, text: str) -> str:
+        return hmac.digest(self._mac_key, _label(purpose, text), "sha256")[:MAC_BYTES].hex()
+
+    def hash(self, secret: str, salt: str, cost: int) -> str:
+        keyed = self.mac("secret", secret).encode()
+        return hashlib.scrypt(keyed, salt=salt.encode(), n=cost, r=8, p=1, maxmem=MAX_SCRYPT_BYTES, dklen=32).hex()
+
+
+def _label(kind: str, text: str) -> bytes:
+    return f"{kind}:{text}".encode(errors="surrogatepass")

@@ -3,7 +3,23 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from persv.access.messages import Action, Compared, End, Ending, Event, Key, Say, Silence, Unlock, Verified
+from persv.access.asking import MASK
+from persv.access.entrance import Entrance
+from persv.access.messages import (
+    Action,
+    AwaitKey,
+    Compared,
+    Decided,
+    End,
+    Ending,
+    Event,
+    Key,
+    Listen,
+    Say,
+    Silence,
+    Unlock,
+    Verified,
+)
 from persv.access.people import Enrolee
 from persv.documents import read_document
 from persv.doors import SimulatedDoor
@@ -11,19 +27,31 @@ from persv.explanations import describe
 from persv.lines.playback import PlaybackLine
 from persv.lines.script import Script
 from persv.prompts import Prompts
+from persv.reasons import REFUSALS
 from persv.site import Site
 from persv.text import printable
-from persv.verdict import Outcome
+from persv.verdict import Channel, Outcome
 from persv.visit import Visit
 from persv.voices import Voices
 
 
-def play_call(site: Site, voices: Voices, path: Path, write: Callable[[str], None], replace: bool = False) -> Ending:
+def play_call(
+    site: Site,
+    voices: Voices,
+    path: Path,
+    write: Callable[[str], None],
+    replace: bool = False,
+    operator: str | None = None,
+) -> Ending:
     script = read_document(path, Script)
     transcript = Transcript(Prompts(site.prompts), write)
     line = PlaybackLine(script, path.parent, on_play=lambda name: transcript.add("caller", f"plays {name}"))
-    visit = Visit(site, voices, line, challenges=line, door=SimulatedDoor(), observe=transcript.observe)
-    ending = visit.enrol(Enrolee(script.enrol, script.spoken_name, replace)) if script.enrol else visit.enter()
+    entrance = Entrance(site.settings.door_called(script.door).name, script.channel is Channel.PHONE, script.ask_pin)
+    visit = Visit(site, voices, line, line, entrance, SimulatedDoor(), transcript.observe)
+    if script.enrol:
+        ending = visit.enrol(Enrolee(script.enrol, script.spoken_name, replace, operator))
+    else:
+        ending = visit.enrol_with_code() if script.enrolment_line else visit.enter()
     if line.unplayed:
         transcript.add("note", f"the call ended before {line.unplayed[0]} was played")
     return ending
@@ -34,6 +62,7 @@ class Transcript:
         self._prompts = prompts
         self._write = write
         self._keys = ""  # a run of keys makes one line
+        self._secret = False
 
     def add(self, who: str, what: str) -> None:
         keys, self._keys = self._keys, ""
@@ -45,14 +74,18 @@ class Transcript:
         match step:
             case Say(phrase, digits):
                 self.add("persv", " ".join([self._prompts.text(phrase), *digits]))
+            case AwaitKey() | Listen():
+                self._secret = isinstance(step, AwaitKey) and step.secret
             case Key(key):
-                self._keys += key
+                self._keys += MASK if self._secret and key.isdigit() else key
             case Silence():
                 self.add("caller", "(silence)")
             case Verified(None, verdict) if verdict.outcome is Outcome.REJECT:
                 self.add("engine", "reject: the name or number is not that of anyone enrolled")
-            case Verified(person_id, verdict):
+            case Verified(person_id, verdict, None):
                 self.add("engine", f"as {person_id}, {describe(verdict)}" if person_id else describe(verdict))
+            case Decided(False, reason) if reason in REFUSALS:
+                self.add("rules", f"refuse: {REFUSALS[reason]}")
             case Compared(odd):
                 self.add("engine", f"takes in another voice: {len(odd)}" if odd else "all takes are in one voice")
             case Unlock(person_id):

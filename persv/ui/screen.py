@@ -11,7 +11,7 @@ from rich.text import Text
 
 from persv.access.dialogue import FAREWELLS
 from persv.access.messages import Action, AwaitKey, Event, Key, Listen, Say, Spoke
-from persv.access.phrases import Phrase
+from persv.access.phrases import Label, Phrase
 from persv.arrays import Floats
 from persv.prompts import Prompts
 from persv.text import printable
@@ -21,10 +21,6 @@ METER_CELLS = 40
 METER_FLOOR_DB = -60
 METER_FALL = 0.85  # per chunk of audio, so that the eye can follow
 LINES_AROUND_SYMBOLS = 12
-
-ENTRY_KEYS = "Or key in your number   ·   * repeat   ·   Esc cancel"
-NUMBER_KEYS = "Enter or # done   ·   * start again   ·   Esc cancel"
-ENROLMENT_KEYS = "* repeat   ·   Esc cancel"
 
 
 @dataclass(frozen=True)
@@ -40,17 +36,19 @@ class View:
 
 
 class Screen:
-    def __init__(self, prompts: Prompts, title: str, enrolling: bool = False) -> None:
+    def __init__(self, prompts: Prompts, title: str) -> None:
         self._prompts = prompts
         self._title = title
-        self._enrolling = enrolling
+        self._enrolling = False
         self._view = View()  # replaced whole, because rich draws from another thread
 
     def show_idle(self) -> None:
-        self._view = View(message="Welcome", detail="Press Enter to begin, or key in your number.")
+        self._enrolling = False
+        text = self._prompts.text
+        self._view = View(message=text(Label.IDLE_TITLE), detail=text(Label.IDLE_KEYS), keys=text(Label.CODE_KEYS))
 
-    def show_fault(self, cause: str) -> None:
-        self._view = View(message=self._prompts.text(Phrase.FAILED), detail=printable(cause), colour="red")
+    def show_fault(self, cause: str, apology: Phrase = Phrase.FAILED) -> None:
+        self._view = View(message=self._prompts.text(apology), detail=printable(cause), colour="red")
 
     def show_level(self, chunk: Floats) -> None:
         decibels = 20 * np.log10(np.abs(chunk).max(initial=1e-6))
@@ -58,29 +56,34 @@ class Screen:
         self._view = replace(self._view, level=level)
 
     def observe(self, step: Action | Event) -> None:
-        view = self._view
+        view, text = self._view, self._prompts.text
         match step:
             case Say(Phrase.ADMITTED | Phrase.ENROLLED as phrase):
-                view = View(message=self._prompts.text(phrase), symbols=TICK, colour="green")
+                view = View(message=text(phrase), symbols=TICK, colour="green")
             case Say(phrase) if phrase in FAREWELLS.values():
-                view = View(message=self._prompts.text(phrase), symbols=CROSS, colour="red")
+                view = View(message=text(phrase), symbols=CROSS, colour="red")
             case Say(Phrase.CONSENT | Phrase.ENROLMENT_STARTS as phrase):
-                view = View(detail=self._prompts.text(phrase), notice=view.notice)
+                self._enrolling = True
+                view = View(detail=text(phrase), notice=view.notice)
+            case Say(Phrase.KEY_NUMBER | Phrase.KEY_CODE | Phrase.KEY_PIN as phrase):
+                view = View(message=text(phrase), notice=view.notice)
             case Say(phrase, ""):
-                view = View(notice=self._prompts.text(phrase))
+                view = View(notice=text(phrase))
             case Say(phrase):
                 # The digits wait until the microphone is open, or people would start too early.
-                view = View(message=self._prompts.text(phrase), notice=view.notice)
+                view = View(message=text(phrase), notice=view.notice)
             case Listen(digits, named, turn, turns):
                 view = replace(
                     view,
-                    heading=f"{'Item' if self._enrolling else 'Try'} {turn} of {turns}",
-                    message=self._prompts.text(Phrase.SAY_NAME_AND_DIGITS if named else Phrase.SAY_DIGITS),
+                    heading=f"{text(Label.ITEM if self._enrolling else Label.TRY)} {turn} {text(Label.OF)} {turns}",
+                    message=text(Phrase.SAY_NAME_AND_DIGITS if named else Phrase.SAY_DIGITS),
                     symbols=digits,
-                    keys=ENROLMENT_KEYS if self._enrolling else ENTRY_KEYS,
+                    keys=text(Label.ENROLMENT_KEYS if self._enrolling else Label.ENTRY_KEYS),
                 )
-            case AwaitKey(keyed) if keyed:
-                view = View(message="Your number", detail=" ".join(keyed), keys=NUMBER_KEYS)
+            case AwaitKey(keyed, asked) if asked:
+                view = View(
+                    message=text(asked), detail=" ".join(keyed), notice=view.notice, keys=text(Label.NUMBER_KEYS)
+                )
             case Spoke() | Key():
                 view = replace(view, notice="", level=None)
         self._view = view
@@ -96,7 +99,7 @@ class Screen:
             _band(Text(view.notice, style="bold yellow", justify="center"), 3),
             _band(Text(view.message, style="bold", justify="center"), 2),
             _band(centre),
-            _band(_meter(view.level), 3),
+            _band(_meter(view.level, self._prompts.text(Label.SPEAK_NOW)), 3),
             _band(Text(view.keys, style="dim"), 1),
         )
         title = Text(" · ".join(filter(None, [printable(self._title), view.heading])))
@@ -107,12 +110,12 @@ def _band(content: RenderableType, lines: int | None = None) -> Layout:
     return Layout(Align.center(content, vertical="middle"), size=lines)
 
 
-def _meter(level: float | None) -> Text:
+def _meter(level: float | None, label: str) -> Text:
     if level is None:
         return Text()
     lit = round(min(level, 1) * METER_CELLS)
     return Text.assemble(
-        ("Speak now  ", "bold green"),
+        (f"{label}  ", "bold green"),
         ("█" * lit, "red" if lit == METER_CELLS else "green"),
         ("░" * (METER_CELLS - lit), "dim"),
     )

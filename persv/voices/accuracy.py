@@ -17,5 +17,5 @@ def survey_site(site: Site, channel: Channel, progress: Progress = iter) -> Surv
             return voice.voiceprint if voice else None
         return None
 
-    enrolled = [person.id for person in site.store.people() if person.enrolled]
+    enrolled = [person.id for person in site.store.people.all() if person.enrolled]
     return Likeness(voices.engine, voices.cohort.members(), channel).survey(enrolled, load, progress)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from threading import Lock
 
 from persv.engine import Cohort, Engine, Voiceprint
 from persv.engine.cohort import SIZE
@@ -19,13 +20,15 @@ class SiteCohort:
         self._members: dict[int, Voiceprint] = {}  # by enrolment
         self._damaged: set[int] = set()
         self._cohort: Cohort | None = None
+        self._lock = Lock()
 
     def current(self) -> Cohort | None:
-        members = dict(islice(self._candidates(), SIZE))
-        if members.keys() != self._members.keys():
-            self._cohort = self._engine.cohort(list(members.values()))
-            self._members = members
-        return self._cohort
+        with self._lock:
+            members = dict(islice(self._candidates(), SIZE))
+            if members.keys() != self._members.keys():
+                self._cohort = self._engine.cohort(list(members.values()))
+                self._members = members
+            return self._cohort
 
     def members(self) -> list[Voiceprint]:
         self.current()
@@ -34,7 +37,7 @@ class SiteCohort:
     def _candidates(self) -> Iterator[tuple[int, Voiceprint]]:
         """From the earliest on, each loaded only when it is reached. The next in line stands in for a damaged one."""
         last = 0
-        while owners := self._store.enrolments_after(last, SIZE):
+        while owners := self._store.enrolments.after(last, SIZE):
             for enrolment, owner in owners.items():
                 if voiceprint := self._members.get(enrolment) or self._load(enrolment, owner):
                     yield enrolment, voiceprint

@@ -9,6 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import soundfile
 
+from persv.access.credentials import Kind
+from persv.access.people import Enrolee
+from persv.access.records import Entry, Topic
 from persv.arrays import Floats
 from persv.audio import RATE
 from persv.engine import Engine, NamePrint, Reading, Voiceprint
@@ -45,14 +48,30 @@ class PrintKeeper:
         self._store = store
         self._engine = engine
 
-    def enrol(self, person_id: str, takes: Sequence[Take], consent: str, replace: bool) -> None:
+    def enrol(self, enrolee: Enrolee, takes: Sequence[Take], consent: str) -> None:
         recordings = [Recording(take.digits, _to_flac(take.samples)) for take in takes]
         prints = Prints(
             self._engine.version,
             self._make_voiceprint(takes),
             self._make_name_print(takes) if all(take.named for take in takes) else None,
         )
-        self._store.enrol(person_id, recordings, prints, consent, replace)
+        person_id = enrolee.person_id
+        digest = enrolee.code and self._store.credentials.digest(person_id, enrolee.code)
+        with self._store.transaction():
+            if digest and not (
+                (code := self._store.credentials.matching(person_id, digest)) and code.kind is Kind.ENROLMENT
+            ):
+                raise PersvError(f"the enrolment code of {person_id} was used or revoked meanwhile; nothing was stored")
+            how = "replaced their voice" if self._store.people.get(person_id).enrolled else "enrolled"
+            self._store.enrolments.add(person_id, recordings, prints, consent, enrolee.replace)
+            detail = f"{how} with a code, and gave consent" if digest else f"{how}, and gave consent"
+            self._store.audit.append(Entry(Topic.ENROLLED, enrolee.operator, person_id, detail=detail))
+
+    def takes(self, enrolment: Enrolment) -> list[Take]:
+        return [
+            Take.read(self._engine, _from_flac(recording.audio), recording.digits, enrolment.named)
+            for recording in self._store.enrolments.recordings(enrolment)
+        ]
 
     def voice(self, person_id: str) -> Enrolled | None:
         enrolment = self._current(person_id)
@@ -63,7 +82,7 @@ class PrintKeeper:
         return Enrolled(enrolment, replace(voiceprint, token=str(enrolment.id)))
 
     def name_print(self, person_id: str) -> NamePrint | None:
-        stored = self._store.name_print(person_id, self._engine.version)
+        stored = self._store.enrolments.name_print(person_id, self._engine.version)
         if stored is None and (enrolment := self._current(person_id)):
             stored = enrolment.prints.name_print
         return NamePrint.from_bytes(stored) if stored else None
@@ -71,17 +90,14 @@ class PrintKeeper:
     def replace_voiceprint(self, enrolment: Enrolment, voiceprint: Voiceprint) -> bool:
         """False, with nothing stored, if the enrolment has changed since it was read."""
         prints = replace(enrolment.prints, voiceprint=voiceprint.to_bytes(), refreshes=voiceprint.refreshes)
-        return self._store.update_prints(enrolment, prints)
+        return self._store.enrolments.update_prints(enrolment, prints)
 
     def _current(self, person_id: str) -> Enrolment | None:
         """With prints rebuilt from the recordings, if another bundle or system made them."""
-        enrolment = self._store.enrolment(person_id)
+        enrolment = self._store.enrolments.of(person_id)
         if enrolment is None or enrolment.prints.engine_version == self._engine.version:
             return enrolment
-        takes = [
-            Take.read(self._engine, _from_flac(recording.audio), recording.digits, enrolment.named)
-            for recording in self._store.recordings(enrolment)
-        ]
+        takes = self.takes(enrolment)
         if not takes:  # erased or replaced since it was read
             return None
         voiceprint, name_print = self._make_voiceprint(takes), None
@@ -89,7 +105,7 @@ class PrintKeeper:
             with or_warn(f"{person_id} must key in their number while these models are in use"):
                 name_print = self._make_name_print(takes)
         prints = Prints(self._engine.version, voiceprint, name_print)
-        self._store.update_prints(enrolment, prints)
+        self._store.enrolments.update_prints(enrolment, prints)
         return replace(enrolment, prints=prints)
 
     def _make_voiceprint(self, takes: Sequence[Take]) -> bytes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from persv.access.people import Enrolee
 from persv.arrays import Floats
 from persv.engine import Engine
 from persv.site import Site
@@ -12,6 +13,8 @@ from persv.voices.prints import PrintKeeper, Take
 
 
 class Voices:
+    """Threads may share one."""
+
     def __init__(self, site: Site) -> None:
         self.engine = Engine(site.bundle, site.settings.engine.system, site.embedding_model)
         self.prints = PrintKeeper(site.store, self.engine)
@@ -30,8 +33,8 @@ class Voices:
         """The indexes of takes that sound like someone else."""
         return self.engine.odd_takes([take.reading for take in takes])
 
-    def enrol(self, person_id: str, takes: Sequence[Take], consent: str, replace: bool = False) -> None:
-        self.prints.enrol(person_id, takes, consent, replace)
+    def enrol(self, enrolee: Enrolee, takes: Sequence[Take], consent: str) -> None:
+        self.prints.enrol(enrolee, takes, consent)
 
     def identify(self, take: Take) -> str | None:
         """The ID of the person whose name the take begins with."""

@@ -4,6 +4,7 @@ import pytest
 
 from calls import answer, enrolment_answers, write_call
 from speech import Speaker
+from sql import attempts
 
 STRINGS = ["58203", "71946", "30865"]
 
@@ -49,10 +50,10 @@ def test_a_speaker_enrols_and_is_admitted_but_a_stranger_and_a_replay_are_not(si
         assert (refused.exit_code, refused.stdout.split()[-1]) == (1, "refused"), refused.output
         assert "opens" not in refused.stdout
 
-    attempts = site.store.attempts()
-    assert [attempt["admitted"] for attempt in attempts[-10:]] == [True] + [False] * 9
-    assert all(attempt["played"] and attempt["channel"] == "phone" for attempt in attempts)
-    assert site.store.enrolment("alice").consent == "Pressed 1 to agree, in a played call"
+    recorded = attempts(site)
+    assert [attempt["admitted"] for attempt in recorded[-10:]] == [True] + [False] * 9
+    assert all(attempt["played"] and attempt["channel"] == "phone" for attempt in recorded)
+    assert site.store.enrolments.of("alice").consent == "Pressed 1 to agree, in a played call"
 
 
 def test_an_unknown_number_hears_what_a_wrong_voice_hears(stranger, call, enrolled):
@@ -67,16 +68,16 @@ def test_someone_enrolled_without_a_name_keys_their_number(site, alice, call):
 
 
 def test_an_enrolment_is_only_replaced_when_the_operator_says_so(site, stranger, call, enrolled):
-    before, steps = site.store.enrolment("alice"), ["1", *enrolment_answers(stranger)]
+    before, steps = site.store.enrolments.of("alice"), ["1", *enrolment_answers(stranger)]
     refused = call(*steps, enrol="alice")
-    assert (refused.exit_code, site.store.enrolment("alice")) == (2, before)
+    assert (refused.exit_code, site.store.enrolments.of("alice")) == (2, before)
     assert "--replace" in refused.stderr
 
     hung_up = call(*steps[:10], enrol="alice", options=["--replace"])
-    assert (hung_up.exit_code, site.store.enrolment("alice")) == (1, before)
+    assert (hung_up.exit_code, site.store.enrolments.of("alice")) == (1, before)
 
     assert call(*steps, enrol="alice", options=["--replace"]).exit_code == 0
-    assert site.store.enrolment("alice").prints != before.prints
+    assert site.store.enrolments.of("alice").prints != before.prints
 
 
 def test_a_bad_take_and_a_take_by_someone_else_are_asked_for_again(site, alice, stranger, call):

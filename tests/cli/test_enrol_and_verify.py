@@ -6,6 +6,7 @@ import pytest
 from calls import enrolment_answers
 from persv.tables import write_table
 from speech import Speaker, save
+from sql import attempts
 
 
 @pytest.fixture
@@ -49,8 +50,8 @@ def test_verify_tells_the_outcomes_apart_and_records_nothing(site, alice, strang
     assert verify(stranger.say("58203")) == (1, "other-voice")
     assert verify(alice.say("96471")) == (1, "wrong-words")
     assert verify(np.zeros(16000)) == (3, "silent")
-    assert site.store.attempts() == []
-    assert site.store.enrolment("alice").consent == "form 12"
+    assert attempts(site) == []
+    assert site.store.enrolments.of("alice").consent == "form 12"
 
 
 def test_a_bad_call_to_verify_exits_2(persv, takes, enrol, tmp_path):
@@ -68,16 +69,16 @@ def test_a_bad_call_to_verify_exits_2(persv, takes, enrol, tmp_path):
 
 def test_a_change_of_system_rebuilds_the_voiceprint(site, alice, stranger, takes, enrol, verify):
     enrol(takes, "--consent", "form")
-    before = site.store.enrolment("alice").prints
+    before = site.store.enrolments.of("alice").prints
     (site.folder / "config.yaml").write_text("engine: {system: per-gmm}")
     assert verify(alice.say("58203")) == (0, "match")
     assert verify(stranger.say("58203")) == (1, "other-voice")
-    assert site.store.enrolment("alice").prints.engine_version != before.engine_version
+    assert site.store.enrolments.of("alice").prints.engine_version != before.engine_version
 
 
 def test_recordings_need_a_note_of_consent(site, takes, enrol):
     assert "--from needs --consent" in enrol(takes, "--consent", " ").stderr
-    assert not site.store.person("alice").enrolled
+    assert not site.store.people.get("alice").enrolled
 
 
 def test_a_bad_row_is_left_out_and_named(takes, enrol):
@@ -98,4 +99,4 @@ def test_mostly_bad_rows_or_a_second_voice_store_nothing(site, stranger, takes, 
     assert (silent.exit_code, mixed.exit_code) == (2, 2)
     assert "most recordings of alice cannot be used" in silent.stderr
     assert "someone other than alice, so nothing was stored: enrol.tsv line 12" in mixed.stderr
-    assert not site.store.person("alice").enrolled
+    assert not site.store.people.get("alice").enrolled

@@ -15,9 +15,9 @@ def test_people_are_added_listed_and_removed(persv):
         "bob   7       no        0          Bob",
     ]
     assert persv("people", "remove", "0042").exit_code == 0
-    assert json.loads(persv("people", "list", "--json").stdout) == [
-        {"id": "bob", "name": "Bob", "keypad": "7", "enrolled": False, "spoken_name": False, "refreshes": 0}
-    ]
+    [bob] = json.loads(persv("people", "list", "--json").stdout)
+    expected = {"id": "bob", "name": "Bob", "keypad": "7", "enrolled": False, "spoken_name": False, "refreshes": 0}
+    assert expected.items() <= bob.items()
 
 
 def test_a_command_without_a_site_says_how_to_make_one(persv, tmp_path):

@@ -4,11 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from persv.access.people import new_person
 from persv.audio import RATE
 from persv.audio.files import read_audio
+from persv.office import Office
 from sound_server import sound_server
 from speech import Speaker
+from sql import attempts
 from terminal import Terminal
 
 ESCAPE = "\x1b"
@@ -46,7 +47,7 @@ def test_a_speaker_enrols_and_is_admitted_but_a_stranger_and_a_replay_are_not(sh
         said.append(alice.say(digits, alice.name()))
         return said[-1]
 
-    site.store.add_person(new_person("alice", "Alice [red]", "1001"))
+    Office(site, "tester").people.add("alice", "Alice [red]", "1001")
     with start("kiosk") as kiosk:  # already running when she enrols
         kiosk.wait_for("Press Enter")
         with start("enrol", "alice") as desk:
@@ -67,7 +68,7 @@ def test_a_speaker_enrols_and_is_admitted_but_a_stranger_and_a_replay_are_not(sh
         kiosk.press("\x03")
         assert kiosk.exit_code() == 0
 
-    *_, admitted, first, second, third, replay = site.store.attempts()
+    *_, admitted, first, second, third, replay = attempts(site)
     assert (admitted["person_id"], admitted["admitted"], admitted["played"]) == ("alice", True, False)
     assert {(each["person_id"], each["keyed"], each["admitted"]) for each in (first, second, third)} == {
         ("alice", True, False)
@@ -82,7 +83,7 @@ def test_the_kiosk_does_not_hear_its_own_prompt(site, room, start, tmp_path):
         kiosk.press("\r")
         kiosk.wait_for("There was no answer")
     assert (abs(read_audio(tmp_path / "room.wav")) > 0.05).sum() > RATE  # the prompt was loud in the room
-    assert site.store.attempts() == []
+    assert attempts(site) == []
 
 
 def test_keys_repeat_correct_and_cancel(start):

@@ -3,7 +3,8 @@ import shutil
 import pytest
 
 from calls import enrolment_answers
-from persv.access.people import new_person
+from persv.access.people import Enrolee
+from persv.office import Office
 from persv.site import Site
 from persv.voices import Voices
 from speech import Speaker
@@ -17,8 +18,8 @@ def enrolled_folder(shared_speech, tmp_path_factory):
         voices = Voices(site)
         for person in PEOPLE:
             answers = enrolment_answers(Speaker(shared_speech, f"fsdd-{person}"), name=(), spare=0)
-            site.store.add_person(new_person(person, person.title()))
-            voices.enrol(person, [voices.read(*answer) for answer in answers], "form")
+            Office(site, "tester").people.add(person, person.title())
+            voices.enrol(Enrolee(person), [voices.read(*answer) for answer in answers], "form")
     return site.folder
 
 
@@ -34,8 +35,10 @@ def enrol_copy(site):
     """Enrols a person's recordings again under another ID."""
 
     def enrol_copy(person, twin):
-        enrolment = site.store.enrolment(person)
-        site.store.add_person(new_person(twin, "Twin"))
-        site.store.enrol(twin, site.store.recordings(enrolment), enrolment.prints, "form", replace=False)
+        enrolment = site.store.enrolments.of(person)
+        Office(site, "tester").people.add(twin, "Twin")
+        site.store.enrolments.add(
+            twin, site.store.enrolments.recordings(enrolment), enrolment.prints, "form", replace=False
+        )
 
     return enrol_copy

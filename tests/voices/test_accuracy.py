@@ -28,7 +28,7 @@ def test_members_score_as_in_the_cohort_that_sets_the_threshold(site):
 def test_people_outside_the_cohort_score_as_at_the_door(site):
     voices = Voices(site)
     *members, speaker, claimed = voices.cohort.members()
-    recording = site.store.recordings(site.store.enrolment("lucas"))[0]
+    recording = site.store.enrolments.recordings(site.store.enrolments.of("lucas"))[0]
     reading = voices.engine.read(soundfile.read(io.BytesIO(recording.audio))[0], recording.digits)
     speaker = replace(voices.engine.enrol([reading]), token=speaker.token)
     at_door = voices.engine.verify(claimed, reading, Channel.DOOR, voices.engine.cohort(members))
@@ -88,11 +88,11 @@ def test_a_damaged_enrolment_is_named_and_left_out(site, caplog):
 
 def test_a_site_that_cannot_be_measured_is_told_why(site, persv):
     for person in ("george", "lucas"):
-        site.store.remove_person(person)
+        site.store.erasures.erase(person, whole=True)
     assert json.loads(persv("accuracy", "--json").stdout)["pairs"] == 1
     (site.folder / "config.yaml").write_text("engine: {system: per-gmm}")
     assert "use the default system" in persv("accuracy").stderr
-    site.store.remove_person("nicolas")
+    site.store.erasures.erase("nicolas", whole=True)
     result = persv("accuracy")
     assert (result.exit_code, result.stdout) == (2, "")
     assert "it takes two enrolled people" in result.stderr

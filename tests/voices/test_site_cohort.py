@@ -45,13 +45,15 @@ def test_the_cohort_follows_another_process(site, verify, with_cohort):
     voices = Voices(site)
     verify(voices)
     with Site(site.folder) as office:
-        office.store.remove_person("george")
+        office.store.erasures.erase("george", whole=True)
         assert verify(voices) == with_cohort("jackson", "lucas", "nicolas")
-        lucas, nicolas = (office.store.enrolment(person) for person in ("lucas", "nicolas"))
-        office.store.enrol("lucas", office.store.recordings(lucas), nicolas.prints, "form", replace=True)
+        lucas, nicolas = (office.store.enrolments.of(person) for person in ("lucas", "nicolas"))
+        office.store.enrolments.add(
+            "lucas", office.store.enrolments.recordings(lucas), nicolas.prints, "form", replace=True
+        )
         assert verify(voices) == with_cohort("jackson", "nicolas", "lucas")
-        office.store.remove_person("lucas")
-        office.store.remove_person("nicolas")
+        office.store.erasures.erase("lucas", whole=True)
+        office.store.erasures.erase("nicolas", whole=True)
         assert verify(voices) == with_cohort()
 
 
@@ -59,7 +61,9 @@ def test_only_the_earliest_are_loaded_and_only_once(site, verify, with_cohort, e
     expected, loaded, enrolment = with_cohort("jackson", "george"), [], Store.enrolment
     monkeypatch.setattr(cohort, "SIZE", 2)
     enrol_copy("lucas", "aaron")
-    monkeypatch.setattr(Store, "enrolment", lambda store, person: loaded.append(person) or enrolment(store, person))
+    monkeypatch.setattr(
+        site.store.enrolments, "of", lambda store, person: loaded.append(person) or enrolment(store, person)
+    )
     voices = Voices(site)
     assert verify(voices) == verify(voices) == expected
     assert sorted(loaded) == ["george", "jackson", "jackson", "jackson"]  # each member, and each claim
@@ -75,12 +79,12 @@ def test_the_next_in_line_stands_in_for_a_damaged_member(site, verify, with_coho
 
 
 def test_a_busy_store_is_an_error_and_not_a_smaller_cohort(site, verify, with_cohort, monkeypatch):
-    def locked(store, person):
+    def locked(person):
         raise StoreUnavailable("database is locked")
 
     voices = Voices(site)
     with monkeypatch.context() as patch:
-        patch.setattr(Store, "enrolment", locked)
+        patch.setattr(site.store.enrolments, "of", locked)
         with pytest.raises(StoreUnavailable):
             voices.prepare()
     assert verify(voices) == with_cohort("jackson", "george", "lucas", "nicolas")

@@ -8,10 +8,11 @@ from alembic.util import CommandError
 from sqlalchemy import Connection
 
 from persv.errors import PersvError
+from persv.store.vault import Vault
 
 
-def upgrade(connection: Connection) -> None:
-    config = Config(attributes={"connection": connection})
+def upgrade(connection: Connection, vault: Vault) -> None:
+    config = Config(attributes={"connection": connection, "vault": vault})
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
     try:
         command.upgrade(config, "head")

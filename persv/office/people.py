@@ -1,0 +1,84 @@
+"""Adding, changing and erasing people."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from persv.access.lockouts import Scope
+from persv.access.people import Person, new_person, random_keypad
+from persv.access.records import Topic
+from persv.access.rules import DEFAULT_GROUP
+from persv.clock import show_moment
+from persv.errors import PersvError
+from persv.office.desk import Desk, existing
+
+
+class PeopleDesk(Desk):
+    def add(
+        self, person_id: str, name: str, keypad: str | None = None, groups: Iterable[str] | None = None, **details: Any
+    ) -> Person:
+        """With no `groups`, they join the default one if the site still has it. `details` are fields of Person."""
+        person = replace(new_person(person_id, name, keypad), **details)
+        with self._store.transaction():
+            while keypad is None and person.keypad != person.id and self._store.people.with_keypad(person.keypad):
+                person = replace(person, keypad=random_keypad())
+            if groups is None:
+                groups = {DEFAULT_GROUP} & self._store.rules.groups().keys()
+            person = self._checked(replace(person, groups=tuple(groups)))
+            self._store.people.add(person)
+            blank = Person(person.id, person.name, person.keypad)
+            self._record(Topic.PERSON, "; ".join(["added", *self.differences(blank, person)]), person.id)
+        return person
+
+    def change(self, person_id: str, **details: Any) -> Person:
+        """Any of name, keypad, groups, suspended, starts_at and expires_at."""
+        with self._store.transaction():
+            before = self._store.people.get(person_id)
+            after = self._checked(replace(before, **details))
+            if changes := self.differences(before, after):
+                self._store.people.update(after)
+                self._record(Topic.PERSON, "; ".join(changes), person_id)
+        return after
+
+    def remove(self, person_id: str) -> None:
+        with self._store.transaction():
+            self._store.people.get(person_id)
+            self._store.erasures.erase(person_id, whole=True)
+            self._record(Topic.PERSON, "removed and erased", person_id)
+
+    def erase_voice(self, person_id: str) -> None:
+        """For someone who withdraws their consent, and stays."""
+        with self._store.transaction():
+            if not self._store.people.get(person_id).enrolled:
+                raise PersvError(f"{person_id} is not enrolled, so there is no voice to erase")
+            self._store.erasures.erase(person_id, whole=False)
+            self._record(Topic.PERSON, "voice erased", person_id)
+
+    def release(self, person_id: str) -> bool:
+        """Forget their failures, at the door and by phone. False if they had none."""
+        with self._store.transaction():
+            self._store.people.get(person_id)
+            released = self._store.lockouts.clear(person_id, Scope.DOOR, Scope.PHONE)
+            if released:
+                self._record(Topic.RELEASED, "failures forgotten", person_id)
+        return released
+
+    def differences(self, before: Person, after: Person) -> list[str]:
+        """In words that may outlive the person, so with no name or number."""
+        zone = self._site.settings.zone
+        words = {
+            "name": "name changed",
+            "keypad": "keypad number changed",
+            "groups": f"groups: {', '.join(after.groups) or 'none'}",
+            "starts_at": f"from: {show_moment(after.starts_at, zone) or 'any time'}",
+            "expires_at": f"until: {show_moment(after.expires_at, zone, end_of_day=True) or 'further notice'}",
+            "suspended": "suspended" if after.suspended else "no longer suspended",
+        }
+        return [text for field, text in words.items() if getattr(before, field) != getattr(after, field)]
+
+    def _checked(self, person: Person) -> Person:
+        if person.starts_at and person.expires_at and person.expires_at <= person.starts_at:
+            raise PersvError(f"the access of {person.id} would end before it starts")
+        known = self._store.rules.groups()
+        groups = tuple(sorted({existing(name, known, "group") for name in person.groups}))
+        return replace(person, name=new_person(person.id, person.name, person.keypad).name, groups=groups)

@@ -1,0 +1,167 @@
+"""The audit trail: adding to it, reading it, and deleting what has grown too old."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
+
+from persv import clock
+from persv.access.records import Entry, Record, Topic
+from persv.store.chain import Chain, Head, Link
+from persv.store.database import Database
+from persv.store.schema import audit
+from persv.store.state import State
+from persv.store.vault import Vault
+from persv.text import printable
+
+HEAD = "audit-head"
+BATCH = 5000  # records to a transaction, so that no reader or writer is held up
+CLOCK_SLACK = timedelta(minutes=10)  # between the machines of one site
+ANCHOR_BYTES = 64
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class AuditFilter:
+    kinds: Sequence[str] = ()
+    person_id: str | None = None
+    door: str | None = None
+    operator: str | None = None
+    admitted: bool | None = None  # False: refused attempts
+    played: bool | None = None
+    since: datetime | None = None
+    until: datetime | None = None  # left out itself
+    after_id: int | None = None
+    before_id: int | None = None
+
+
+class Audit:
+    def __init__(self, database: Database, vault: Vault, state: State, anchor: Path) -> None:
+        self._database = database
+        self._state = state
+        self._anchor = anchor
+        self.chain = Chain(vault)
+        self.listeners: list[Callable[[Record], None]] = []  # told of each record once it is committed
+
+    def append(self, entry: Entry) -> Record:
+        """The record is on disk when the outermost transaction ends."""
+        entry = replace(entry, detail=entry.detail and printable(entry.detail))
+        with self._database.transaction(writes=True) as connection:
+            head = self.head() or self._add(connection, self._stand_in_head(connection), _DAMAGED)[1]
+            # A database that was put back to an older copy goes on from the anchor, which leaves a lasting gap.
+            if (anchor := self.anchor()) and anchor.id > head.last.id:
+                head = replace(head, last=anchor)
+            return self._add(connection, head, entry)[0]
+
+    def latest(self, wanted: AuditFilter | None = None, limit: int = 100) -> list[Record]:
+        """Newest first."""
+        with self._database.transaction() as connection:
+            query = select(audit).where(*_conditions(connection, wanted or AuditFilter()))
+            rows = connection.execute(query.order_by(audit.c.id.desc()).limit(limit)).mappings()
+            return [Record(**row) for row in rows]
+
+    def scan(self, wanted: AuditFilter | None = None) -> Iterator[Record]:
+        """Oldest first, in constant memory."""
+        with self._database.transaction() as connection:
+            query = select(audit).where(*_conditions(connection, wanted or AuditFilter())).order_by(audit.c.id)
+        batch = query
+        while True:
+            with self._database.transaction() as connection:
+                rows = connection.execute(batch.limit(BATCH)).mappings().all()
+            yield from (Record(**row) for row in rows)
+            if len(rows) < BATCH:
+                return
+            batch = query.where(audit.c.id > rows[-1]["id"])
+
+    def head(self) -> Head | None:
+        return self.chain.read_head(self._state.get(HEAD))
+
+    def anchor(self) -> Link | None:
+        """The last record that this machine wrote, as noted outside the database."""
+        try:
+            return Link.parse(self._anchor.read_text())
+        except (OSError, ValueError):
+            return None
+
+    def trusted_now(self) -> datetime | None:
+        """None if the trail shows that the clock has gone back, as that of a machine with no battery may."""
+        now, head = clock.now(), self.head()
+        return None if head and now + CLOCK_SLACK < datetime.fromtimestamp(head.latest_time, UTC) else now
+
+    def accept_clock(self) -> None:
+        """Take the present time to be right, whatever earlier records show."""
+        with self._database.transaction(writes=True):
+            if head := self.head():
+                self._state.set(HEAD, self.chain.write_head(replace(head, latest_time=clock.now().timestamp())))
+
+    def older_than(self, moment: datetime) -> int:
+        """How many records at the start of the trail are."""
+        with self._database.transaction() as connection:
+            first, last = (connection.scalar(select(end(audit.c.id))) or 0 for end in (func.min, func.max))
+            recent = connection.scalar(select(func.min(audit.c.id + 0)).where(audit.c.at >= moment))
+            return (recent or last + 1) - first if first else 0
+
+    def prune(self, count: int) -> None:
+        """Delete the oldest records."""
+        for done in range(0, count, BATCH):
+            with self._database.transaction(writes=True) as connection:
+                oldest = select(audit.c.id, audit.c.seal).order_by(audit.c.id).limit(min(BATCH, count - done))
+                rows, head = connection.execute(oldest).all(), self.head()
+                # Records that someone else has deleted must not come to look as if retention had.
+                if not (rows and head and rows[-1].id == head.pruned.id + len(rows)):
+                    return
+                connection.execute(delete(audit).where(audit.c.id <= rows[-1].id))
+                self._state.set(HEAD, self.chain.write_head(replace(head, pruned=Link(*rows[-1]))))
+
+    def _add(self, connection: Connection, head: Head, entry: Entry) -> tuple[Record, Head]:
+        # Rows past the head were not put there by persv. They are left for the check to find.
+        if (highest := connection.scalar(_HIGHEST) or 0) > head.last.id:
+            head = replace(head, last=Link(highest, head.last.seal))
+        record, head = self.chain.extend(head, entry, clock.now())
+        connection.execute(_INSERT, vars(record))
+        self._state.set(HEAD, self.chain.write_head(head))
+        self._database.after_commit(lambda: self._committed(record))
+        return record, head
+
+    def _stand_in_head(self, connection: Connection) -> Head:
+        last = connection.execute(select(audit.c.id, audit.c.seal).order_by(audit.c.id.desc()).limit(1)).first()
+        return Head(last=max(Link(*last) if last else Link(), self.anchor() or Link()))
+
+    def _committed(self, record: Record) -> None:
+        try:
+            # One small write in place, which a reader or a crash sees whole or not at all.
+            with os.fdopen(os.open(self._anchor, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:
+                file.write(str(Link(record.id, record.seal)).ljust(ANCHOR_BYTES))
+        except OSError as error:
+            log.warning("cannot write %s: %s", self._anchor, error.strerror)
+        for listener in self.listeners:
+            listener(record)
+
+
+_HIGHEST = select(func.max(audit.c.id))
+_INSERT = insert(audit)
+_DAMAGED = Entry(Topic.TRAIL_DAMAGED, detail="the sealed note of where the trail ends was missing or altered")
+
+
+def _conditions(connection: Connection, wanted: AuditFilter) -> list[ColumnElement[bool]]:
+    named = ("person_id", "door", "operator", "admitted", "played")
+    conditions = [audit.c[name] == value for name in named if (value := getattr(wanted, name)) is not None]
+    if wanted.kinds:
+        conditions.append(audit.c.kind.in_(wanted.kinds))
+    if wanted.admitted is False:
+        conditions.append(audit.c.kind == Topic.ATTEMPT)
+    if wanted.after_id is not None:
+        conditions.append(audit.c.id > wanted.after_id)
+    if wanted.before_id is not None:
+        conditions.append(audit.c.id < wanted.before_id)
+    period = [audit.c.at >= wanted.since] if wanted.since else []
+    period += [audit.c.at < wanted.until] if wanted.until else []
+    if period:  # as a range of IDs too, so that the records need no sorting
+        first, last = connection.execute(select(func.min(audit.c.id), func.max(audit.c.id)).where(*period)).one()
+        conditions += [audit.c.id.between(first or 0, last or 0), *period]
+    return conditions
