@@ -1,15 +1,18 @@
 """What a visit or a command may ask of a site's voices."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from persv.access.people import Enrolee
 from persv.arrays import Floats
 from persv.engine import Engine
+from persv.errors import PersvError
 from persv.site import Site
 from persv.verdict import Channel, Reason, Verdict
 from persv.voices.cohort import SiteCohort
+from persv.voices.heard import HeardAudio
 from persv.voices.names import Progress, SiteNames
-from persv.voices.prints import PrintKeeper, Take
+from persv.voices.prints import PrintKeeper, Take, or_warn
 
 
 class Voices:
@@ -20,6 +23,7 @@ class Voices:
         self.prints = PrintKeeper(site.store, self.engine)
         self.cohort = SiteCohort(site.store, self.engine, self.prints)
         self._names = SiteNames(site.store, self.prints)
+        self._heard = HeardAudio(site.store, self.prints) if site.settings.access.refuse_heard_audio else None
 
     def prepare(self, progress: Progress = iter) -> None:
         """Load and rebuild now what the first visitor would otherwise wait for."""
@@ -34,7 +38,13 @@ class Voices:
         return self.engine.odd_takes([take.reading for take in takes])
 
     def enrol(self, enrolee: Enrolee, takes: Sequence[Take], consent: str) -> None:
+        if self._heard and enrolee.replace:
+            with or_warn(f"recordings of the earlier enrolment of {enrolee.person_id} may go unnoticed"):
+                self._heard.recall(enrolee.person_id)
         self.prints.enrol(enrolee, takes, consent)
+        if self._heard:
+            with suppress(PersvError):  # the enrolment stands, and the first attempt will make up for this
+                self._heard.note_enrolment(enrolee.person_id, takes)
 
     def identify(self, take: Take) -> str | None:
         """The ID of the person whose name the take begins with."""
@@ -59,6 +69,10 @@ class Voices:
         if voice is None:
             return Verdict(take.reading.problem or Reason.OTHER_VOICE)
         return self.engine.verify(voice.voiceprint, take.reading, channel, self.cohort.current(), earlier)
+
+    def screen(self, person_id: str, take: Take, verdict: Verdict) -> Verdict:
+        """The verdict, unless the site has heard that very audio before. From now on it has."""
+        return self._heard.screen(person_id, take, verdict) if self._heard else verdict
 
     def refresh(self, person_id: str, take: Take, channel: Channel) -> None:
         """Add the take to the person's voiceprint, if the engine is sure of it against their enrolment as it is now."""
