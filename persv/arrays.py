@@ -5,6 +5,7 @@ import io
 import zipfile
 from collections.abc import Iterator, Mapping
 from functools import cache
+from types import UnionType
 from typing import Any, Self, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -63,7 +64,7 @@ def _flatten(value: Any, name: str) -> Iterator[tuple[str, NDArray[Any]]]:
         yield name, np.array(len(value))
         for index, item in enumerate(value):
             yield from _flatten(item, f"{name}.{index}")
-    else:
+    elif value is not None:
         yield name, np.asarray(value)
 
 
@@ -71,6 +72,9 @@ def _build(kind: Any, arrays: Mapping[str, NDArray[Any]], name: str) -> Any:
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
         hints = _fields(kind)
         return kind(**{key: _build(hint, arrays, f"{name}.{key}".lstrip(".")) for key, hint in hints.items()})
+    if get_origin(kind) is UnionType:  # `Part | None`, where None is stored as no arrays at all
+        stored = any(key == name or key.startswith(f"{name}.") for key in arrays)
+        return _build(get_args(kind)[0], arrays, name) if stored else None
     array = arrays[name]
     if get_origin(kind) is dict:
         return {key: _build(get_args(kind)[1], arrays, f"{name}.{key}") for key in array.tolist()}

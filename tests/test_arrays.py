@@ -23,6 +23,7 @@ class Model(Packable):
     trained: bool
     layers: tuple[Layer, ...]
     tables: dict[str, dict[str, Floats]]
+    extra: Layer | None = None
 
 
 MODEL = Model("نموذج", 3, True, (Layer(np.eye(2, dtype=np.float16), 0.5),), {"b": {"x": np.arange(3)}, "a": {}})
@@ -43,7 +44,7 @@ def with_weights(content):
     return altered.getvalue()
 
 
-@pytest.mark.parametrize("model", [MODEL, replace(MODEL, name="", layers=(), tables={})])
+@pytest.mark.parametrize("model", [MODEL, replace(MODEL, name="", layers=(), tables={}, extra=MODEL.layers[0])])
 def test_a_round_trip_keeps_values_types_and_order(model):
     assert repr(Model.from_bytes(model.to_bytes())) == repr(model)
 

@@ -2,10 +2,9 @@
 
 import argparse
 import csv
-import subprocess
-import sys
 import tempfile
 from collections import defaultdict
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,9 +13,12 @@ import pocketsphinx
 import soundfile
 
 from persv.audio import RATE
+from persv.engine.bundle import ENGLISH, ENGLISH_PHONEMES, Bundle, Supplement
+from persv.engine.recipes import PHONEME_SYSTEMS
+from persv.lab.train import Material, train, train_supplement
 from persv.tables import write_table
+from persv.ui.progress import track
 
-BUNDLE = Path(__file__).parent.parent / "persv/engine/english.npz"
 LEXICON = Path(pocketsphinx.get_model_path()) / "en-us/cmudict-en-us.dict"
 WORDS_PER_STRING = 5
 
@@ -56,23 +58,32 @@ def _join(takes: tuple[np.ndarray, ...], rng: np.random.Generator) -> np.ndarray
     return joined + rng.normal(0, 1e-4, len(joined))
 
 
+def ship(bundle: Bundle) -> None:
+    """As the package holds it: the phoneme models and their thresholds lie in a file of their own."""
+    others = dict(bundle.calibrations)
+    own = {system: others.pop(system) for system in PHONEME_SYSTEMS}
+    ENGLISH_PHONEMES.write_bytes(Supplement(bundle.phonemes, own).to_bytes())
+    replace(bundle, phonemes=None, calibrations=others).save(ENGLISH)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("speech", type=Path, help="the folder that holds clips.tsv")
-    parser.add_argument("--out", type=Path, default=BUNDLE)
     parser.add_argument("--without", metavar="CORPUS", help="leave a corpus out, to test on it")
+    what = parser.add_mutually_exclusive_group()
+    what.add_argument("--out", type=Path, help="write one whole bundle here, and leave the shipped files")
+    what.add_argument("--phonemes", action="store_true", help="only the models of pi, pd and ap")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         table = write_recordings(args.speech, Path(folder), args.without)
-        options = [
-            "--lexicon",
-            LEXICON,
-            "--noises",
-            args.speech / "noise/train",
-            "--rooms",
-            args.speech / "rooms/train",
-        ]
-        subprocess.run([sys.executable, "-m", "persv", "train", table, "--out", args.out, *options], check=True)
+        sources = table, LEXICON, args.speech / "noise/train", args.speech / "rooms/train", track
+        if args.phonemes:
+            bundle = Bundle.from_bytes(ENGLISH.read_bytes())
+            ENGLISH_PHONEMES.write_bytes(train_supplement(bundle, Material.read(*sources), track).to_bytes())
+        elif args.out:
+            train(*sources).bundle.save(args.out)
+        else:
+            ship(train(*sources).bundle)
 
 
 if __name__ == "__main__":

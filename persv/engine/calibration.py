@@ -43,6 +43,12 @@ class Calibration:
     impostors: Tail
     persistence: float  # the share of their variance that belongs to the pair of voices, and survives averaging
     usual_doubt: float = ANY_DOUBT  # the most that the segmenter had about nine in ten speakers
+    site_target: float | None = None  # in place of FALSE_ACCEPTS; a bundle stores none
+
+    @property
+    def false_accept_rate(self) -> float:
+        """The share of impostors' visits that the thresholds aim at."""
+        return self.site_target or FALSE_ACCEPTS
 
     def fuse(self, scores: Floats) -> Floats:
         return scores @ self.weights + self.offset
@@ -61,7 +67,7 @@ class Calibration:
         def bar(share: float, strings: int = 1) -> float:
             narrowing = (self.persistence + (1 - self.persistence) / strings) ** 0.5
             tails = self.impostors, site or self.impostors
-            return max(tail.exceeded_by(FALSE_ACCEPTS * share, narrowing) for tail in tails)
+            return max(tail.exceeded_by(self.false_accept_rate * share, narrowing) for tail in tails)
 
         if not earlier:
             return bar(RETRY_SHARE if retry else FIRST_TRY_SHARE)

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
 
 import numpy as np
 
-from persv.arrays import Floats
+from persv.arrays import Floats, Mask
 from persv.audio.features import MelBank, cepstra, deltas, rasta
 from persv.engine.speech import Parameters, Speech
 from persv.models import word_hmm
@@ -26,31 +25,33 @@ class PerFeatures:
     delta_window: int = 2
     rasta_pole: float = 0.98
 
-    def of_digits(self, speech: Speech) -> Takes:
+    def of_frames(self, spectrum: Floats, spoken: Mask) -> Floats:
         """39 dimensions: cepstra with energy, less their mean, and two orders of deltas."""
-        static = self._cepstra(speech)
-        static -= static[speech.spoken].mean(axis=0)
+        static = self._cepstra(spectrum)
+        static -= static[spoken].mean(axis=0)
         slopes = deltas(static, self.delta_window)
-        frames = np.hstack([static, slopes, deltas(slopes, self.delta_window)])
-        takes = defaultdict(list)
+        return np.hstack([static, slopes, deltas(slopes, self.delta_window)])
+
+    def of_digits(self, speech: Speech) -> Takes:
+        frames, takes = self.of_frames(speech.spectrum, speech.spoken), defaultdict(list)
         for word in speech.words:
             takes[word.digit].append(frames[word.frames])
         return takes
 
     def of_everything(self, speech: Speech) -> Floats:
         """24 dimensions: RASTA-filtered cepstra and their deltas, over name and digits."""
-        static = rasta(self._cepstra(speech)[:, 1:], self.rasta_pole)
+        static = rasta(self._cepstra(speech.spectrum)[:, 1:], self.rasta_pole)
         return np.hstack([static, deltas(static, self.delta_window)])[speech.spoken]
 
-    def _cepstra(self, speech: Speech) -> Floats:
-        return cepstra(np.log(self.bank.energies(speech.spectrum)), self.count, self.lifter)
+    def _cepstra(self, spectrum: Floats) -> Floats:
+        return cepstra(np.log(self.bank.energies(spectrum)), self.count, self.lifter)
 
 
 @dataclass(frozen=True)
 class ScoredTakes:
     takes: list[Floats]
-    background: list[float]  # each one's log-likelihood under the chosen background model
-    choice: int
+    backgrounds: list[list[float]]  # each one's log-likelihood under the male and the female model
+    choice: int  # of the one that fits them better
 
 
 @dataclass(frozen=True)
@@ -81,22 +82,30 @@ class PerHmm:
         return parameters
 
     def score(self, parameters: Parameters, observed: dict[str, ScoredTakes]) -> float:
-        """A digit that was never enrolled is left out. Scored as 0, it would be above a threshold that is negative."""
+        return self.scores(parameters, observed)[0]
+
+    def scores(self, parameters: Parameters, observed: dict[str, ScoredTakes]) -> tuple[float, float]:
+        """Against the background chosen on the test (3.3), and against the one chosen on the enrolment (3.1).
+
+        A digit that was never enrolled is left out. Scored as 0, it would be above a threshold that is negative.
+        """
         ratios = []
         for digit, test in observed.items():
             if f"seed{digit}" in parameters:
-                seed = self.backgrounds[digit][int(parameters[f"seed{digit}"])]
+                enrolled = int(parameters[f"seed{digit}"])
+                seed = self.backgrounds[digit][enrolled]
                 states = Gmm(parameters[f"weights{digit}"], parameters[f"means{digit}"], seed.states.variances)
                 target = replace(seed, states=states)
-                for take, background in zip(test.takes, test.background, strict=True):
-                    ratios.append(min((target.log_likelihood(take) - background) / len(take), self.word_cap))  # (3.6)
-        return fmean(ratios) if ratios else NO_EVIDENCE  # (3.8)
+                for take, fits in zip(test.takes, np.transpose(test.backgrounds), strict=True):
+                    ratios.append((target.log_likelihood(take) - fits[[test.choice, enrolled]]) / len(take))  # (3.6)
+        by_test, by_enrolment = np.minimum(ratios or [[NO_EVIDENCE] * 2], self.word_cap).mean(axis=0)  # (3.8)
+        return float(by_test), float(by_enrolment)
 
     def _choose(self, digit: str, takes: list[Floats]) -> ScoredTakes:
         """(3.1) on enrolment takes, (3.3) on test takes."""
         fits = [[model.log_likelihood(take) for take in takes] for model in self.backgrounds[digit]]
         choice = int(np.argmax(np.sum(fits, axis=1)))
-        return ScoredTakes(takes, fits[choice], choice)
+        return ScoredTakes(takes, fits, choice)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ class Recipe:
 
 
 DEFAULT = "default"
+PHONEME_SYSTEMS = ("pi", "pd", "ap")
 RECIPES = {
     DEFAULT: Recipe(("hmm", "gmm")),
     "hmm": Recipe(("hmm",)),
@@ -17,4 +18,5 @@ RECIPES = {
     "per": Recipe(("per-hmm", "per-gmm"), paper=True),
     "per-hmm": Recipe(("per-hmm",), paper=True),
     "per-gmm": Recipe(("per-gmm",), paper=True),
+    **{name: Recipe((name,), paper=True) for name in PHONEME_SYSTEMS},
 }

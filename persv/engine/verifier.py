@@ -13,14 +13,15 @@ from persv.arrays import Floats
 from persv.engine import bundle as bundles
 from persv.engine import names, one_voice
 from persv.engine.bundle import Bundle
-from persv.engine.calibration import Calibration, Tail
+from persv.engine.calibration import FALSE_ACCEPTS, Calibration, Tail
 from persv.engine.cohort import SIZE, Cohort
 from persv.engine.embedding import Embedding
 from persv.engine.names import NamePrint
 from persv.engine.offsets import OffsetSubsystem
 from persv.engine.reader import Reader
-from persv.engine.recipes import DEFAULT, RECIPES
+from persv.engine.recipes import DEFAULT
 from persv.engine.speech import Parameters, Reading
+from persv.engine.systems import choose
 from persv.engine.voiceprint import Voiceprint
 from persv.errors import PersvError
 from persv.verdict import Channel, Outcome, Reason, Verdict
@@ -29,23 +30,31 @@ REVISION = 1  # raise it when a change to the code outdates stored prints, and s
 FULL_PROMPT, MIN_PROMPT = 5, 3  # digits
 PROBES = 2
 REFRESH_RATE = 1e-7  # of impostors, who would score high enough to refresh a voiceprint
+MIN_RATE, MAX_RATE = 1e-6, 0.1  # of false accepts that may be asked for
 EMBEDDING = "embedding"
 
 
 class Engine(Reader):
     def __init__(
-        self, bundle: Path | Bundle | None = None, system: str = DEFAULT, embedding_model: str | None = None
+        self,
+        bundle: Path | Bundle | None = None,
+        system: str = DEFAULT,
+        embedding_model: str | None = None,
+        false_accept_rate: float = FALSE_ACCEPTS,
     ) -> None:
-        """With no bundle, the English one that ships."""
-        if system not in RECIPES:
-            raise PersvError(f"there is no system called {system!r}; choose from {', '.join(RECIPES)}")
+        """With no bundle, the English one that ships. Thresholds aim at `false_accept_rate` of impostors' visits."""
+        if not MIN_RATE <= false_accept_rate <= MAX_RATE:
+            raise PersvError(f"the false-accept rate must be from {MIN_RATE:f} to {MAX_RATE}, not {false_accept_rate}")
         bundle, checksum = (bundle, "") if isinstance(bundle, Bundle) else bundles.load(bundle or bundles.ENGLISH)
         super().__init__(bundle)
-        self.version = f"{REVISION}-{checksum}-{system}"
-        self._system, self._recipe = system, RECIPES[system]
-        self._subsystems = {name: bundle.subsystems[name] for name in self._recipe.subsystems}
+        chosen = choose(bundle, system)
+        self.version = f"{REVISION}-{checksum}-{chosen.name}"
+        self.recipe, self._subsystems = chosen.recipe, chosen.subsystems
+        self._calibrations = {
+            channel: replace(own, site_target=false_accept_rate) for channel, own in chosen.calibrations.items()
+        }
         if embedding_model:
-            if self._recipe.paper:
+            if self.recipe.paper:
                 raise PersvError(f"an embedding model cannot join {system}, which is the paper's recipe as it stands")
             self._subsystems[EMBEDDING] = embedding = Embedding(embedding_model)
             self.version += f"-{embedding.checksum}"
@@ -54,7 +63,7 @@ class Engine(Reader):
         takes = [reading for reading in readings if reading.has_speech]
         if not takes:
             raise PersvError("none of the enrolment recordings holds its digits")
-        longest = [] if self._recipe.paper else sorted(takes, key=lambda take: -len(take.prompt))[:PROBES]
+        longest = [] if self.recipe.paper else sorted(takes, key=lambda take: -len(take.prompt))[:PROBES]
         return Voiceprint(
             self.version,
             secrets.token_hex(8),
@@ -85,13 +94,13 @@ class Engine(Reader):
 
     def cohort(self, voiceprints: Sequence[Voiceprint]) -> Cohort | None:
         """Of a site, from the first few of its voiceprints. None for one person, or a system that takes no cohort."""
-        if self._recipe.paper or len(voiceprints) < 2:
+        if self.recipe.paper or len(voiceprints) < 2:
             return None
         return Cohort([self._own(voiceprint) for voiceprint in voiceprints[:SIZE]])
 
     def calibration(self, channel: Channel, cohort: Cohort | None = None) -> Calibration:
         """An embedding model has a say only once a cohort has measured it."""
-        calibration = self.bundle.calibrations[self._system][channel]
+        calibration = self._calibrations[channel]
         if EMBEDDING not in self._subsystems:
             return calibration
         calibration = replace(calibration, weights=np.r_[calibration.weights, 0])
@@ -135,7 +144,7 @@ class Engine(Reader):
         The voice as enrolled judges, never the refreshed one, so nobody can walk a voiceprint toward their own voice.
         """
         verdict = self.verify(voiceprint.as_enrolled(), reading, channel, cohort)
-        if self._recipe.paper or verdict.outcome is not Outcome.ACCEPT or verdict.score is None:
+        if self.recipe.paper or verdict.outcome is not Outcome.ACCEPT or verdict.score is None:
             return None
         calibration = self.calibration(channel, cohort)
         tails = calibration.impostors, _impostors(calibration, voiceprint, cohort)

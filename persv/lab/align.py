@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from persv.arrays import Floats, Ints
+from persv.arrays import Floats, Ints, Mask
 from persv.audio.features import FrontEnd, cepstra, deltas, loud_frames
 from persv.engine import grammar
 from persv.engine.grammar import SILENCE
@@ -45,12 +45,10 @@ def bootstrap(
         spectrum = front_end.spectrum(recording.samples)
         features.append(_features(spectrum))
         speech = loud_frames(BANK.energies(spectrum), 20)[::STEP][: len(features[-1])]
-        spelled = np.concatenate([lexicon[word][0] for word in recording.words])
-        place = np.minimum(np.cumsum(speech) * len(spelled) // max(speech.sum(), 1), len(spelled) - 1)
-        units.append(np.where(speech, spelled[place], SILENCE))
+        units.append(spread(np.concatenate([lexicon[word][0] for word in recording.words]), speech))
     for components in track(BOOTSTRAP_COMPONENTS, "Finding the sounds"):
         frames = np.concatenate([rows[: len(labels)] for rows, labels in zip(features, units, strict=True)])
-        model = _unit_mixtures(frames, np.concatenate(units), lexicon.size, components)
+        model = unit_mixtures(frames, np.concatenate(units), lexicon.size, components)
         units = [align(r, lexicon, model.log_likelihoods(rows)).units for r, rows in zip(sample, features, strict=True)]
     return [
         align(recording, lexicon, model.log_likelihoods(_features(front_end.spectrum(recording.samples))))
@@ -58,7 +56,13 @@ def bootstrap(
     ]
 
 
-def _unit_mixtures(frames: Floats, units: Ints, count: int, components: int) -> Gmm:
+def spread(units: Ints, speech: Mask) -> Ints:
+    """The units in order, each with an equal share of the speech."""
+    place = np.minimum(np.cumsum(speech) * len(units) // max(speech.sum(), 1), len(units) - 1)
+    return np.where(speech, units[place], SILENCE)
+
+
+def unit_mixtures(frames: Floats, units: Ints, count: int, components: int) -> Gmm:
     floor, anything = 0.05 * frames.var(axis=0) + 1e-6, frames[:2000]
     of_units = (frames[units == unit] for unit in range(count))
     return Gmm.stack([grow(rows if len(rows) > 5 else anything, components, 2, floor) for rows in of_units])

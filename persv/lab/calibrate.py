@@ -52,6 +52,7 @@ def calibrate(
     conditions: Conditions,
     rng: np.random.Generator,
     track: Track,
+    systems: Sequence[str] = tuple(RECIPES),
 ) -> dict[str, dict[str, Calibration]]:
     takes = {speaker: _takes(own) for speaker, own in by_speaker(held_back).items()}
     speakers = sorted((s for s in takes if len(takes[s]) >= MIN_WORDS), key=lambda s: -len(takes[s]))[:MAX_SPEAKERS]
@@ -63,9 +64,9 @@ def calibrate(
         pairs, english = list(permutations(speakers, 2)), load(ENGLISH)[0].calibrations
     if len(pairs) < MIN_PAIRS:
         raise PersvError(f"too few speakers say {MIN_WORDS} digits or more for a safe threshold to be set")
-    subsystems = {name: Engine(bundle, name) for name in bundle.subsystems}
+    subsystems = {name: Engine(bundle, name) for system in systems for name in RECIPES[system].subsystems}
     reader = next(iter(subsystems.values()))
-    calibrations: dict[str, dict[str, Calibration]] = {system: {} for system in RECIPES}
+    calibrations: dict[str, dict[str, Calibration]] = {system: {} for system in systems}
     for channel, draw in ((Channel.DOOR, conditions.door), (Channel.PHONE, conditions.phone)):
         targets, impostors, doubts = [], [], []
         for _ in track(range(SITTINGS), f"Thresholds for the {channel}"):
@@ -81,7 +82,8 @@ def calibrate(
             doubts += [own[0].doubt for own in prints.values()]
             targets.append([scores[speaker, speaker] for speaker in speakers])
             impostors.append([scores[pair] for pair in pairs])
-        for system, recipe in RECIPES.items():
+        for system in systems:
+            recipe = RECIPES[system]
             columns = [list(subsystems).index(name) for name in recipe.subsystems]
             lent = english[system][Channel.DOOR] if english and not recipe.paper else None
             trials = np.array(targets)[..., columns], np.array(impostors)[..., columns]

@@ -71,6 +71,13 @@ class Lexicon:
     def digit(self, word: str) -> str | None:
         return word if len(word) == 1 and word in DIGITS else self._digit_words.get(word)
 
+    @property
+    def phonemes(self) -> tuple[str, ...]:
+        return tuple(sorted({phoneme for ways in self._spellings.values() for way in ways for phoneme in way}))
+
+    def spellings(self, word: str) -> Sequence[Phonemes]:
+        return self._spellings[word]
+
     def phoneme_count(self, digit: str) -> int:
         return len(self._spellings[digit][0])
 

@@ -10,12 +10,13 @@ from persv.arrays import Floats
 from persv.audio.augment import Conditions
 from persv.audio.features import FRAMES_PER_SECOND, FrontEnd, loud_frames
 from persv.audio.files import read_audio
-from persv.engine.bundle import Bundle
+from persv.engine.bundle import Bundle, Supplement
 from persv.engine.grammar import DIGITS
+from persv.engine.recipes import PHONEME_SYSTEMS
 from persv.engine.segmenter import BANK
 from persv.errors import PersvError
 from persv.lab.calibrate import calibrate
-from persv.lab.corpus import Recording, held_back_speakers, read_recordings
+from persv.lab.corpus import Recording, S, held_back_speakers, read_recordings
 from persv.lab.examples import Copier, align_all
 from persv.lab.lexicon import Lexicon
 from persv.lab.progress import Track, silently
@@ -23,11 +24,13 @@ from persv.lab.sexes import sexes
 from persv.lab.train_compensated import train_compensated
 from persv.lab.train_gate import train_gate
 from persv.lab.train_per import train_per_gmm, train_per_hmm
+from persv.lab.train_phonemes import train_phonemes
 from persv.lab.train_segmenter import train_segmenter
 
 MIN_TAKES = 10  # of each digit
 SECONDS_PER_PHONEME = 0.08
 MAX_NOISE_SECONDS = 600
+CALIBRATION_SEED, PHONEME_SEED = 6, 7
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,40 @@ class Training:
     mismatched: list[Path]  # recordings that do not seem to hold their text
 
 
+@dataclass(frozen=True)
+class Material:
+    """A table, read and checked. Every stage has a seed of its own, so the same table gives the same models."""
+
+    front_end: FrontEnd
+    lexicon: Lexicon
+    recordings: list[Recording]
+    unknown_words: list[Path]
+    held_back: set[str]
+    conditions: Conditions
+
+    @classmethod
+    def read(
+        cls, table: Path, dictionary: Path | None, noises: Path | None, rooms: Path | None, track: Track
+    ) -> "Material":
+        front_end, everything = FrontEnd(), read_recordings(table, track)
+        lexicon = _lexicon(everything, dictionary, front_end)
+        held_back = held_back_speakers(everything, lexicon)
+        usable = [recording for recording in everything if all(word in lexicon for word in recording.words)]
+        unknown = [recording.file for recording in everything if not all(word in lexicon for word in recording.words)]
+        heard = [recording for recording in usable if recording.speaker not in held_back]
+        _check_digits([[lexicon.digit(word) for word in recording.words] for recording in heard])
+        conditions = Conditions([r.samples for r in heard], _sounds(noises), _sounds(rooms), np.random.default_rng(0))
+        return cls(front_end, lexicon, usable, unknown, held_back, conditions)
+
+    def copier(self, seed: int) -> Copier:
+        return Copier(self.front_end, self.conditions, np.random.default_rng(seed))
+
+    def parted(self, items: Sequence[S]) -> tuple[list[S], list[S]]:
+        """Those to train on, and those held back."""
+        unheard = [each for each in items if each.speaker in self.held_back]
+        return [each for each in items if each.speaker not in self.held_back], unheard
+
+
 def train(
     table: Path,
     dictionary: Path | None = None,
@@ -46,23 +83,14 @@ def train(
     rooms: Path | None = None,
     track: Track = silently,
 ) -> Training:
-    """Every stage has a seed of its own, so the same table gives the same bundle."""
-    front_end, everything = FrontEnd(), read_recordings(table, track)
-    lexicon = _lexicon(everything, dictionary, front_end)
-    held_back = held_back_speakers(everything, lexicon)
-    usable = [recording for recording in everything if all(word in lexicon for word in recording.words)]
-    recordings = [recording for recording in usable if recording.speaker not in held_back]
-    _check_digits([[lexicon.digit(word) for word in recording.words] for recording in recordings])
-    conditions = Conditions([r.samples for r in recordings], _sounds(noises), _sounds(rooms), np.random.default_rng(0))
+    material = Material.read(table, dictionary, noises, rooms, track)
+    front_end, lexicon, conditions, copier = material.front_end, material.lexicon, material.conditions, material.copier
+    recordings, _ = material.parted(material.recordings)
     segmenter = train_segmenter(recordings, lexicon, front_end, conditions, np.random.default_rng(1), track)
-
-    def copier(seed: int) -> Copier:
-        return Copier(front_end, conditions, np.random.default_rng(seed))
-
-    aligned, mismatched = align_all(usable, lexicon, front_end, segmenter, track)
-    heard, unheard = ([each for each in aligned if (each.speaker in held_back) == side] for side in (False, True))
+    aligned, mismatched = align_all(material.recordings, lexicon, front_end, segmenter, track)
+    heard, unheard = material.parted(aligned)
     _check_digits([[word.digit for word in each.words] for each in heard])
-    sex_of = sexes(usable)
+    sex_of = sexes(material.recordings)
     bundle = Bundle(
         front_end,
         segmenter,
@@ -71,15 +99,26 @@ def train(
         train_per_hmm(heard, sex_of, lexicon, copier(4), track),
         train_per_gmm(heard, sex_of, copier(5), track),
         calibrations={},
+        phonemes=train_phonemes(heard, lexicon, copier(PHONEME_SEED), track),
     )
-    calibrations = calibrate(bundle, unheard, sex_of, conditions, np.random.default_rng(6), track)
+    calibrations = calibrate(bundle, unheard, sex_of, conditions, np.random.default_rng(CALIBRATION_SEED), track)
     return Training(
         replace(bundle, calibrations=calibrations),
         len({each.speaker for each in heard}),
-        sorted(held_back),
-        [recording.file for recording in everything if not all(word in lexicon for word in recording.words)],
+        sorted(material.held_back),
+        material.unknown_words,
         [recording.file for recording in mismatched],
     )
+
+
+def train_supplement(bundle: Bundle, material: Material, track: Track = silently) -> Supplement:
+    """The phoneme models alone, for a bundle that was trained on this material."""
+    aligned, _ = align_all(material.recordings, material.lexicon, bundle.front_end, bundle.segmenter, track)
+    heard, unheard = material.parted(aligned)
+    phonemes = train_phonemes(heard, material.lexicon, material.copier(PHONEME_SEED), track)
+    bundle, rng = replace(bundle, phonemes=phonemes), np.random.default_rng(CALIBRATION_SEED)
+    sex_of = sexes(material.recordings)
+    return Supplement(phonemes, calibrate(bundle, unheard, sex_of, material.conditions, rng, track, PHONEME_SYSTEMS))
 
 
 def _lexicon(recordings: Sequence[Recording], dictionary: Path | None, front_end: FrontEnd) -> Lexicon:

@@ -6,7 +6,7 @@ its arrays then have a leading axis.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from persv.arrays import Floats, Ints
 
 MIN_OCCUPANCY = 1e-3
 MIN_WEIGHT = 1e-5
+SHORT_AXIS = 16
 BLOCK = 4096  # frames at a time, so that memory does not grow with the data
 
 
@@ -105,6 +106,14 @@ def adapt(seed: Gmm, statistics: Statistics, relevance: float, variance_floor: F
     return _narrow(weights, means, np.maximum(variances, variance_floor))
 
 
+def combine(seed: Gmm, statistics: Statistics, relevance: float, variance_floor: Floats | float) -> Gmm:
+    """Bistritz and Gutman's adaptation. Its variance is that of `adapt`, less the part due to the means' distance."""
+    adapted, own = adapt(seed, statistics, relevance, variance_floor), maximum_likelihood(seed, statistics, 0.0)
+    alpha = (statistics.occupancy / (statistics.occupancy + relevance))[:, None]
+    variances = alpha * own.variances + (1 - alpha) * seed.variances
+    return _narrow(adapted.weights, adapted.means, np.maximum(variances, variance_floor))
+
+
 def refine(gmm: Gmm, frames: Floats, iterations: int, variance_floor: Floats | float) -> Gmm:
     for _ in range(iterations):
         gmm = maximum_likelihood(gmm, gmm.statistics(frames), variance_floor)
@@ -147,14 +156,19 @@ def from_codebook(frames: Floats, components: int, iterations: int, variance_flo
 
 def log_sum(logs: Floats) -> Floats:
     """log Σ exp over the last axis. SciPy's takes longer to import than an attempt takes to score."""
-    top = logs.max(axis=-1)
-    return top + np.log(np.exp(logs - top[..., None]).sum(axis=-1))
+    top = _largest(logs)
+    return top + np.log(np.einsum("...k->...", np.exp(logs - top[..., None])))
 
 
 def softmax(logs: Floats) -> Floats:
     # The clamp keeps subnormal numbers, which are very slow, out of later products.
-    odds = np.exp(np.maximum(logs - logs.max(axis=-1, keepdims=True), -40))
-    return odds / odds.sum(axis=-1, keepdims=True)
+    odds = np.exp(np.maximum(logs - _largest(logs)[..., None], -40))
+    return odds / np.einsum("...k->...", odds)[..., None]
+
+
+def _largest(logs: Floats) -> Floats:
+    """Over the last axis. On a short one, numpy's `max` and `sum` are several times slower than this and `einsum`."""
+    return reduce(np.maximum, np.moveaxis(logs, -1, 0)) if logs.shape[-1] <= SHORT_AXIS else logs.max(axis=-1)
 
 
 def _nearest_statistics(codebook: Gmm, frames: Floats) -> Statistics:

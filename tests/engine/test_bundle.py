@@ -6,6 +6,7 @@ from persv.arrays import pack
 from persv.engine import Engine
 from persv.engine.bundle import ENGLISH, FORMAT
 from persv.errors import PersvError
+from persv.verdict import Channel
 
 
 def test_the_shipped_bundle_is_under_15_mb():
@@ -24,3 +25,14 @@ def test_a_missing_damaged_or_newer_bundle_is_explained(engine, tmp_path):
     for name, complaint in {"missing": "cannot read the bundle", "half": "is damaged", "newer": "newer persv"}.items():
         with pytest.raises(PersvError, match=complaint):
             Engine(tmp_path / name)
+
+
+def test_the_english_voiceprints_of_the_first_release_are_still_valid(engine):
+    assert engine.version == "1-a58bcdd8-default"
+
+
+def test_a_bundle_without_phoneme_models_serves_the_other_systems_and_says_to_train_again(tmp_path):
+    (tmp_path / "old.npz").write_bytes(ENGLISH.read_bytes())
+    assert Engine(tmp_path / "old.npz", "per").calibration(Channel.DOOR)
+    with pytest.raises(PersvError, match=r"lacks; make it again with `persv train`"):
+        Engine(tmp_path / "old.npz", "ap")

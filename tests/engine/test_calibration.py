@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
+from persv.engine import Engine
 from persv.engine.calibration import FALSE_ACCEPTS, Calibration, Tail
+from persv.errors import PersvError
+from persv.verdict import Channel
 
 
 def calibration(persistence):
@@ -33,3 +36,15 @@ def test_a_sites_impostors_can_raise_the_threshold_but_not_lower_it():
     shipped = calibration(0.7)
     assert shipped.threshold(site=Tail(-9, 1)) == shipped.threshold()
     assert shipped.threshold(site=Tail(-1, 2.5)) == pytest.approx(shipped.threshold() + 3)
+
+
+def test_a_site_may_aim_at_another_rate_and_keep_its_voiceprints(engine):
+    strict = Engine(engine.bundle, false_accept_rate=1e-5).calibration(Channel.DOOR)
+    assert strict.threshold() == pytest.approx(norm.isf(0.6e-5, strict.impostors.median, strict.impostors.spread))
+    assert Engine(false_accept_rate=1e-5).version == engine.version
+
+
+@pytest.mark.parametrize("rate", [0, -1, 0.5, float("nan")])
+def test_a_rate_that_no_door_should_have_is_refused(rate):
+    with pytest.raises(PersvError, match="false-accept rate"):
+        Engine(false_accept_rate=rate)

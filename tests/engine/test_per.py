@@ -62,7 +62,14 @@ def test_the_background_is_chosen_on_the_test_takes_and_not_by_the_seed():
 
 
 def test_repeats_of_a_digit_share_one_choice_of_background():
-    assert HMM.observe({"1": [[6, 6], [0, 0]]})["1"].background[0] < -36  # the male model's, though 6 is nearer 10
+    target = enrolled({"1": [[0, 0]]})  # the male model itself, which 6 is scored against though it is nearer 10
+    assert scored(target, {"1": [[6, 6], [0, 0]]}) == pytest.approx(0, abs=1e-4)
+
+
+def test_a_background_chosen_on_the_enrolment_would_favour_an_impostor_of_the_other_sex():
+    by_test, by_enrolment = HMM.scores(enrolled({"1": [[2, 2]]}), HMM.observe({"1": [[9, 9]]}))
+    assert by_test < -20
+    assert by_enrolment == pytest.approx(3)  # (81 - 49) / 2, capped
 
 
 def test_a_string_scores_the_mean_of_its_words_whatever_their_lengths():
