@@ -8,6 +8,7 @@ import click
 from persv.cli.paths import FILE, FOLDER, check_writable
 from persv.cli.site import json_option
 from persv.errors import PersvError
+from persv.explanations import EXPLANATIONS
 from persv.text import printable
 from persv.verdict import Channel
 
@@ -56,15 +57,17 @@ def transcribe(files: tuple[str, ...], bundle: Path | None, as_json: bool) -> No
     engine, transcripts = Engine(bundle), []
     for file in files:
         try:
-            words = engine.transcribe(read_audio(Path(file)))
+            found = engine.transcript(read_audio(Path(file)))
         except PersvError as error:
             click.echo(f"Error: {printable(str(error))}", err=True)
             continue
-        digits = "".join(word.digit for word in words)
-        spans = [{"digit": word.digit, "start": word.seconds[0], "end": word.seconds[1]} for word in words]
-        transcripts.append({"file": file, "digits": digits, "words": spans})
+        if not found.words:
+            cause = EXPLANATIONS[found.problem] if found.problem else "no digits were heard"
+            click.echo(f"{printable(file)}: {cause}", err=True)
+        spans = [{"digit": word.digit, "start": word.seconds[0], "end": word.seconds[1]} for word in found.words]
+        transcripts.append({"file": file, "digits": found.digits, "words": spans})
         if not as_json:
-            click.echo(f"{printable(file)}\t{digits}")
+            click.echo(f"{printable(file)}\t{found.digits}")
     if as_json:
         click.echo(json.dumps(transcripts))
     if len(transcripts) < len(files):

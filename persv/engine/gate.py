@@ -28,20 +28,22 @@ NAME_SOUNDS = 60
 WORD_COST = 12.0
 MAX_SHORTFALL = 0.6  # per step of speech
 MAX_STRAIN = 3.0
+LEAD_ALLOWANCE = 0.5  # of shortfall: enough for a cough or an "um", and too little for a string of other digits
+CLEAR_STRAIN = 0.8  # with more, what came first may have been a wrong digit in the place of the first
 
 
-def misfits(unit_scores: Floats, alignment: Alignment) -> list[float]:
+def misfits(unit_scores: Floats, alignment: Alignment) -> tuple[float, ...]:
     """How far each word falls below the best units for its steps."""
     gaps = unit_scores.max(axis=1) - unit_scores[np.arange(len(unit_scores)), alignment.units]
-    return [float(gaps[word.steps].mean()) for word in alignment.words]
+    return tuple(float(gaps[word.steps].mean()) for word in alignment.words)
 
 
-def fits_anyone(word_misfits: list[float]) -> bool:
+def fits_anyone(word_misfits: Sequence[float]) -> bool:
     """A lenient check, for when the speaker's accent is not known: at enrolment, or before the claim is."""
     return fmean(sorted(word_misfits)[-2:]) < MAX_MISFIT
 
 
-def reaches_the_end(word_misfits: list[float], alignment: Alignment) -> bool:
+def reaches_the_end(word_misfits: Sequence[float], alignment: Alignment) -> bool:
     """Digits that are still to come get squeezed in at the end, where they are short or fit badly."""
     closing = zip(alignment.words[::-1], word_misfits[::-1], MAX_CLOSING_MISFITS[::-1], strict=False)
     return all(misfit < limit and word.end - word.start >= MIN_CLOSING_STEPS for word, misfit, limit in closing)
@@ -53,6 +55,18 @@ class OwnWords:
 
     states: Floats  # (states, dimensions)
     name: Floats  # (sounds, dimensions), empty without a name
+
+
+@dataclass(frozen=True)
+class WordCheck:
+    """The prompt must explain the whole nearly as well as any digits at all do, and each word must be there."""
+
+    shortfall: float  # of the prompt against the best digits
+    strains: tuple[float, ...]  # of each word
+
+    @property
+    def passed(self) -> bool:
+        return self.shortfall < MAX_SHORTFALL and max(self.strains) < MAX_STRAIN
 
 
 @dataclass(frozen=True)
@@ -82,8 +96,18 @@ class Gate:
         return OwnWords(states.astype(np.float16), name[chosen].astype(np.float16))
 
     def passes(self, own: OwnWords, reading: Reading) -> bool:
-        """The prompt must explain the whole nearly as well as any digits at all do, and each word must be there."""
+        return self.check(own, reading).passed
+
+    def check(self, own: OwnWords, reading: Reading) -> WordCheck:
+        """A little may go unexplained before the first digit, provided that every digit is clearly there."""
         scores = _state_scores(own, reading.sounds)
+        whole = self._check(scores, reading)
+        if whole.passed or whole.shortfall >= MAX_SHORTFALL + LEAD_ALLOWANCE:
+            return whole
+        digits = self._check(scores[reading.speech.words[0].start :], reading)
+        return digits if digits.passed and max(digits.strains) < CLEAR_STRAIN else whole
+
+    def _check(self, scores: Floats, reading: Reading) -> WordCheck:
         prompted, digits = reading.grammar, np.array(list(reading.prompt), int)
         states = np.where(
             prompted.words == NO_WORD, prompted.units, self._states[digits[prompted.words], prompted.units]
@@ -97,8 +121,8 @@ class Gate:
         shortfall = (free - forced) / sum(word.end - word.start for word in reading.speech.words)
         # A digit that was left out is squeezed into one step a state, none of which fits.
         gaps, spans = scores.max(axis=1) - followed, (words == place for place in range(len(reading.prompt)))
-        strain = max(gaps[span].mean() * len(set(path[span])) / span.sum() for span in spans)
-        return bool(shortfall < MAX_SHORTFALL and strain < MAX_STRAIN)
+        strains = (float(gaps[span].mean() * len(set(path[span])) / span.sum()) for span in spans)
+        return WordCheck(float(shortfall), tuple(strains))
 
     @cached_property
     def _states(self) -> Ints:

@@ -44,6 +44,8 @@ class Reading:
     complete: bool  # every digit was clearly heard, so there is no need to listen longer
     finished: bool  # the last digits were heard, if not clearly
     doubt: float  # the segmenter's
+    misfits: tuple[float, ...] = ()  # of each word, under the segmenter's own scores
+    burst: bool = False  # a cough or a knock had to be turned down
     observations: dict[str, Any] = field(default_factory=dict, repr=False)  # by subsystem, made when first needed
 
     @property

@@ -40,7 +40,7 @@ def test_a_string_that_stops_a_digit_short_is_refused(verdicts):
 
 
 def test_a_clip_of_all_ten_digits_answers_no_prompt(verdicts):
-    assert accepted(verdicts("0123456789", "01234", "34567", "02468", "13579", "58263")) == 0
+    assert accepted(verdicts("0123456789", "01234", "34567", "56789", "02468", "13579", "58263")) == 0
 
 
 def test_a_clip_that_counts_many_times_over_answers_no_prompt(verdicts):

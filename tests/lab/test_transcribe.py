@@ -17,6 +17,7 @@ def test_each_file_has_a_line_and_silence_has_no_digits(persv, spoken, tmp_path)
     silent = save(tmp_path / "silent.wav", np.zeros(RATE))
     result = persv("transcribe", spoken, silent)
     assert (result.exit_code, result.stdout) == (0, f"{spoken}\t04719\n{silent}\t\n")
+    assert result.stderr.startswith(f"{silent}: no speech")
 
 
 def test_json_has_word_boundaries_in_seconds(persv, spoken):
