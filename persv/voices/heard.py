@@ -1,6 +1,7 @@
 """What a site has heard of each person, so that a recording of it is refused."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from persv.engine import fingerprints
 from persv.engine.fingerprints import Trace
@@ -33,7 +34,7 @@ class HeardAudio:
         if trace.is_among(self.recall(person_id)):
             # Unusable tries lead to no lockout, so they must not show which recordings would be noticed.
             unusable = verdict.outcome is Outcome.UNUSABLE
-            return verdict if unusable else Verdict(Reason.HEARD_BEFORE, verdict.score, verdict.threshold)
+            return verdict if unusable else replace(verdict, reason=Reason.HEARD_BEFORE)
         if verdict.outcome is Outcome.ACCEPT or verdict.score > EVEN_ODDS:
             self._store.heard.add(person_id, trace.fingerprint(), *KEPT[verdict.outcome])
         return verdict
