@@ -5,7 +5,7 @@ from contextlib import closing
 
 import numpy as np
 
-from persv.access.messages import HungUp, Key, Silence
+from persv.access.messages import REPEAT_KEY, HungUp, Key, Silence
 from persv.arrays import Floats
 from persv.audio.endpointing import Endpointer
 from persv.lines import Line
@@ -24,12 +24,24 @@ def listen(line: Line, limits: DialogueSettings, read: Callable[[Floats], Take])
             latest = read(samples)
         return latest
 
-    endpointer = Endpointer(limits.wait_seconds, limits.pause_seconds, lambda heard: read_once(heard).reading.complete)
+    def is_complete(samples: Floats) -> bool:
+        return read_once(samples).reading.finished
+
+    endpointer = Endpointer(limits.wait_seconds, limits.pause_seconds, is_complete)
+    key = None
     with closing(line.listen()) as incoming:
         for item in incoming:
-            if isinstance(item, Key | HungUp):
+            if isinstance(item, HungUp):
                 return item
-            if endpointer.feed(item):
+            if isinstance(item, Key):
+                key = item
+            if isinstance(item, Key) or endpointer.feed(item):
                 break
     samples = endpointer.utterance()
-    return Silence() if samples is None else read_once(samples)
+    if samples is None:
+        return key or Silence()
+    if key:
+        if key.key == REPEAT_KEY or not is_complete(samples):
+            return key
+        line.put_back(key)  # the first of a PIN, keyed straight after the last digit
+    return read_once(samples)

@@ -20,4 +20,7 @@ class Line(Protocol):
     def listen(self) -> Incoming:
         """Chunks of audio from now on, with none of the prompt in them, and keys as they are pressed."""
 
+    def put_back(self, key: Key) -> None:
+        """Make it the next key again."""
+
     def await_key(self, seconds: float) -> Key | Silence | HungUp: ...

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, IPvAnyAddress, PlainSerializer, Plai
 
 from persv.documents import Document
 from persv.settings.doors import DoorName
+from persv.settings.peers import Secret
 
 MAX_PEERS = 100
 Network = IPv4Network | IPv6Network
@@ -78,9 +79,13 @@ class Registration(Document):
 
     server: Annotated[str, Field(pattern=r"^[\w.:\[\]-]+$")]
     user: Annotated[str, Field(pattern=r"^[\w.+-]+$")]
-    password_file: Annotated[str, Field(min_length=1)]
+    password: Secret
     auth_user: Annotated[str, Field(pattern=r"^[\w.+@-]+$")] | None = None
     transport: Literal["udp", "tcp"] = "udp"
+
+    @property
+    def extension(self) -> str:
+        return f"{self.user}@{self.server}"
 
 
 class TelephoneSettings(Document):
@@ -103,6 +108,9 @@ class TelephoneSettings(Document):
     @property
     def sip_peers(self) -> tuple[Network, ...]:
         return (*self.peers, *(ip_network(intercom.address) for intercom in self.intercoms))
+
+    def intercom_at(self, host: str) -> Intercom | None:
+        return next((intercom for intercom in self.intercoms if intercom.address == ip_address(host)), None)
 
     @model_validator(mode="after")
     def _nothing_twice(self) -> Self:

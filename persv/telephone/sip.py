@@ -1,0 +1,202 @@
+"""SIP calls, taken directly or as an extension of a PBX, through baresip."""
+
+import asyncio
+import logging
+import os
+import socket
+import time
+from collections.abc import Awaitable
+from contextlib import suppress
+from ipaddress import ip_address, ip_network
+
+import baresip
+from baresip import AudioNotActive, AudioRestarted, BaresipError, Call, CallState, Event, StackEvent
+
+from persv.errors import PersvError
+from persv.settings.telephone import Address, Network, Registration, TelephoneSettings, includes
+from persv.telephone import sip_native
+from persv.telephone.exchange import Exchange
+from persv.telephone.firewall import admit_only
+from persv.telephone.leg import LineDown
+from persv.telephone.messages import BYTES_PER_SECOND, Registered, TurnedAway
+
+MAX_CALLS = 240  # the stack watches at most 1,024 sockets, and a call has four
+MAX_FILES_AT_START = 256
+REGISTER_SECONDS = 120
+RTP_TIMEOUT_SECONDS = 60
+JITTER_MILLISECONDS = 40
+KEY_ECHO_SECONDS = 0.07  # a key that ends again this soon is the same press, in packets out of order
+
+
+class SipWire:
+    frames_ahead = 8
+
+    def __init__(self, call: Call, exchange: Exchange, peers: tuple[Network, ...]) -> None:
+        self._call = call
+        self._exchange = exchange
+        self._peers = peers
+        self._keys = ""
+        self._held = self._released = ""
+        self._released_at = 0.0
+        self._failed = False
+        call.on(self._on_event)
+
+    @property
+    def connected(self) -> bool:
+        return self._call.state is CallState.ESTABLISHED
+
+    def answer(self) -> None:
+        self._exchange.start(self._attempt(self._answer()))
+
+    def read(self) -> tuple[bytes, str]:
+        if self._failed or self._call.state is CallState.CLOSED:
+            raise LineDown("hung up")
+        keys, self._keys = self._keys, ""
+        try:
+            return self._call.audio.read(BYTES_PER_SECOND), keys
+        except (AudioNotActive, AudioRestarted):  # not yet set up, or on hold
+            return b"", keys
+
+    def write(self, frames: bytes) -> None:
+        with suppress(AudioNotActive, AudioRestarted):
+            self._call.audio.write(frames)
+
+    def hush(self) -> None:
+        with suppress(AudioNotActive, AudioRestarted):
+            self._call.audio.flush_tx()
+
+    def close(self) -> None:
+        self._call.off(self._on_event)
+        end = self._call.reject if self._call.state is CallState.INCOMING else self._call.hangup
+        self._exchange.start(self._attempt(end()))
+
+    async def _answer(self) -> None:
+        await self._admit_media()
+        await self._call.answer()
+
+    async def _admit_media(self) -> None:
+        await asyncio.to_thread(sip_native.admit_media, self._call.call_id or "", self._peers)
+
+    async def _attempt(self, command: Awaitable[None]) -> None:
+        try:
+            await command
+        except (BaresipError, LineDown, OSError):
+            self._failed = True
+
+    def _on_event(self, event: StackEvent) -> None:
+        match event.event:
+            case Event.CALL_REMOTE_SDP:
+                self._exchange.start(self._attempt(self._admit_media()))
+            case Event.CALL_DTMF_START:
+                self._held = event.text or ""
+            case Event.CALL_DTMF_END:  # which is sent three times, and so outlives loss best
+                now = time.monotonic()
+                if self._held != self._released or now - self._released_at > KEY_ECHO_SECONDS:
+                    self._keys += self._held
+                self._released, self._released_at = self._held, now
+
+
+class SipTrunk:
+    name = "sip"
+
+    def __init__(self, address: Address, settings: TelephoneSettings) -> None:
+        self.address = address
+        self._settings = settings
+
+    async def open(self, exchange: Exchange) -> Address:
+        self._exchange = exchange
+        self.address = _free(self.address)
+        logging.getLogger("baresip").setLevel(logging.CRITICAL)  # its lines may quote keys and caller IDs
+        self._runtime = baresip.Runtime()
+        self._runtime.on_dead = exchange.stop
+        try:
+            await self._runtime.start(self._config())
+            self._shut_out_strangers()
+            await self._add(
+                baresip.Account("persv", str(self.address), "", reg_interval=0, extra_params=("catchall=yes",))
+            )
+            for registration in self._settings.registrations:
+                await self._register(registration)
+        except (BaresipError, ValueError) as error:
+            await self.close()
+            raise PersvError(f"cannot take SIP calls on {self.address}: {error}") from error
+        return self.address
+
+    async def close(self) -> None:
+        """It hangs up, and unregisters."""
+        with suppress(BaresipError):
+            await self._runtime.close()
+
+    def _config(self) -> baresip.Config:
+        directives = {
+            "sip_listen": self.address,
+            "sip_transports": "udp,tcp",
+            "sip_cuser_random": "no",  # a PBX calls the contact that we register, which must be the extension
+            "call_hold_other_calls": "no",
+            "audio_jitter_buffer_type": "fixed",
+            "audio_jitter_buffer_ms": f"{JITTER_MILLISECONDS}-{JITTER_MILLISECONDS}",
+        }
+        return baresip.Config(
+            net_interface=None if ip_address(self.address.host).is_unspecified else self.address.host,
+            native_log_level="error",
+            max_concurrent_calls=MAX_CALLS,
+            rtp_timeout=RTP_TIMEOUT_SECONDS,
+            extra_config_text="\n".join(f"{name} {value}" for name, value in directives.items()),
+        )
+
+    def _shut_out_strangers(self) -> None:
+        for descriptor in range(MAX_FILES_AT_START):
+            with suppress(OSError), socket.socket(fileno=os.dup(descriptor)) as each:
+                if each.family in (socket.AF_INET, socket.AF_INET6) and each.getsockname()[1] == self.address.port:
+                    admit_only(descriptor, self._settings.sip_peers)
+
+    async def _add(self, account: baresip.Account) -> baresip.UserAgent:
+        agent = await baresip.UserAgent.create(self._runtime, account, transfer_policy="reject")
+        agent.on_incoming(lambda call: self._exchange.start(self._ring(call)))
+        return agent
+
+    async def _register(self, at: Registration) -> None:
+        """The stack renews the registration, and tries again after a failure."""
+        password = at.password.get_secret_value()
+        account = baresip.Account(
+            at.user, at.server, password, reg_interval=REGISTER_SECONDS, transport=at.transport, auth_user=at.auth_user
+        )
+        agent = await self._add(account)
+
+        def report(event: StackEvent) -> None:
+            if event.event in (Event.REGISTER_OK, Event.REGISTER_FAIL):
+                failure = None if event.event is Event.REGISTER_OK else event.text or "no answer"
+                self._exchange.report(Registered(at.extension, failure))
+
+        async def register() -> None:
+            try:
+                await agent.register()
+            except BaresipError as error:
+                self._exchange.report(Registered(at.extension, str(error)))
+
+        agent.on(report)
+        self._exchange.start(register())
+
+    async def _ring(self, call: Call) -> None:
+        peer = ""
+        try:
+            peer, number = await asyncio.to_thread(sip_native.caller, call.call_id or "")
+            if not includes(self._settings.sip_peers, peer):
+                raise LineDown("not a named peer")
+        except LineDown as reason:
+            self._exchange.report(TurnedAway(peer, str(reason)))
+            SipWire(call, self._exchange, ()).close()
+            return
+        media_peers = (ip_network(peer),) if self._settings.intercom_at(peer) else self._settings.peers
+        self._exchange.ring(SipWire(call, self._exchange, media_peers), peer, number)
+
+
+def _free(address: Address) -> Address:
+    """The stack would not say why it cannot listen, nor choose one port for both TCP and UDP."""
+    family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
+    try:
+        with socket.create_server(address, family=family) as tcp, socket.socket(family, socket.SOCK_DGRAM) as udp:
+            udp.bind(tcp.getsockname())
+            return Address(*udp.getsockname()[:2])
+    except OSError as error:
+        raise PersvError(f"cannot listen on {address}: {os.strerror(error.errno or 0)}") from error
