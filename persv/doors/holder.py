@@ -10,12 +10,16 @@ import signal
 import socket
 import syslog
 import threading
+import time
 from contextlib import suppress
 
-from persv.doors.outputs import open_output
+from pydantic import ValidationError
+
+from persv.doors.outputs import Output, open_output
 from persv.doors.requests import DONE, MAX_BYTES, Request, is_own_user
 from persv.doors.timer import TICK_SECONDS, Timer
 from persv.errors import PersvError
+from persv.settings.doors import DoorSettings
 
 
 def hold(listener: socket.socket) -> None:
@@ -30,42 +34,38 @@ def hold(listener: socket.socket) -> None:
         elif not (clients := [client for client in clients if client.is_alive()]) and timer.is_idle:
             return
     timer.stop()
+    time.sleep(TICK_SECONDS)  # for the clients to be told
 
 
 def _serve(client: socket.socket, timer: Timer) -> None:
     with client, suppress(OSError):
         if not is_own_user(client):
             return
-        client.send(DONE.encode())
-        if not (message := client.recv(MAX_BYTES)):
-            return
         try:
-            request = Request.model_validate_json(message)
-        except ValueError:
+            output = open_output(DoorSettings.model_validate_json(client.recv(MAX_BYTES)))
+            client.send(DONE.encode())
+            if message := client.recv(MAX_BYTES):  # one that only keeps the holder alive sends no more
+                request = Request.model_validate_json(message)
+                _carry_out(request, output, timer)
+                client.send(DONE.encode())
+                if request.action == "unlock":
+                    client.send((timer.await_lock() or DONE).encode())
+        except PersvError as error:
+            client.send(str(error).encode())
+        except ValidationError:
             client.send(b"its holder process is of another version; stop every persv program, and start them again")
-            return
-        answer = _carry_out(request, timer)
-        client.send(answer.encode())
-        if request.action == "unlock" and answer == DONE:
-            client.send((timer.await_lock() or DONE).encode())
-        client.recv(1)  # until the client leaves
 
 
-def _carry_out(request: Request, timer: Timer) -> str:
-    try:
-        output = open_output(request.settings)
-        match request.action:
-            case "unlock":
-                timer.unlock(output, request.seconds, request.deadline)
-            case "lock":
-                timer.lock(output)
-            case "check" if timer.fault:
-                return f"it may still be unlocked: {timer.fault}"
-            case "check":
-                output.check(request.deadline)
-    except PersvError as error:
-        return str(error)
-    return DONE
+def _carry_out(request: Request, output: Output, timer: Timer) -> None:
+    match request.action:
+        case "unlock":
+            timer.unlock(output, request.seconds, request.deadline)
+        case "lock":
+            timer.lock(output)
+        case "check" if timer.fault:
+            raise PersvError(f"it may still be unlocked: {timer.fault}")
+        case "check":
+            output.check(request.deadline)
 
 
 if __name__ == "__main__":

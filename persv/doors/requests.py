@@ -1,7 +1,7 @@
 """What a process and a door's holder say to each other, over a local socket that only their own user may use.
 
-The holder greets, the process sends a `Request`, and the holder answers with DONE or with what went wrong. After an
-unlock it answers once more in the same way, when it has tried to lock the door again.
+The process sends the door's settings, since the holder may be older than config.yaml, and then perhaps a `Request`. The
+holder answers each with DONE or with what went wrong. After an unlock it answers once more, when it has tried to lock.
 """
 
 import hashlib
@@ -19,17 +19,17 @@ from persv.settings.doors import DoorSettings
 DONE = "done"
 MAX_BYTES = 1 << 20
 
-Action = Literal["attend", "check", "unlock", "lock"]
+Action = Literal["check", "unlock", "lock"]
 
 
 class Request(BaseModel):
     action: Action
-    settings: DoorSettings  # with every request, since the holder may be older than config.yaml
     deadline: float  # in time.monotonic(), which all processes share and which setting the clock does not move
     seconds: float = 0
 
-    def encode(self) -> bytes:
-        return json.dumps(self.model_dump(exclude_unset=True), default=_reveal).encode()
+
+def encode(message: DoorSettings | Request) -> bytes:
+    return json.dumps(message.model_dump(exclude_unset=True), default=_reveal).encode()
 
 
 def address_of(settings: DoorSettings) -> str:

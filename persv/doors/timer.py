@@ -3,6 +3,7 @@
 import syslog
 import threading
 import time
+from contextlib import suppress
 
 from persv.doors.outputs import Output
 from persv.errors import PersvError
@@ -32,11 +33,12 @@ class Timer:
             now = time.monotonic()
             if now >= deadline or self._stopped:
                 raise PersvError("its holder process was busy or stopping; try again")
-            left = self._locks_at - now
-            if self._unlocked and left > 0:
+            if self._unlocked and not self.fault:
                 output = self._unlocked
             try:
-                output.unlock(max(seconds, left), deadline)
+                output.unlock(max(seconds, self._locks_at - now), deadline)
+                if time.monotonic() > deadline:  # the person is being told that it failed
+                    raise Unconfirmed("the relay answered too late; check it and the network")
             except Unconfirmed:
                 self._lock_after(output, 0)
                 raise
@@ -64,7 +66,8 @@ class Timer:
                 if not self._unlocked:
                     self._changed.wait()
                 elif (left := self._locks_at - time.monotonic()) > 0:
-                    self._unlocked.keep_alive()
+                    with suppress(Exception):  # nothing may keep the lock from coming
+                        self._unlocked.keep_alive()
                     self._changed.wait(min(left, TICK_SECONDS))
                 elif not self._try_to_lock(self._unlocked):
                     self._changed.wait(RETRY_SECONDS)

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
-from persv.doors.requests import DONE, MAX_BYTES, Action, Request, address_of, is_own_user, new_socket
+from persv.doors.requests import DONE, MAX_BYTES, Action, Request, address_of, encode, is_own_user, new_socket
 from persv.errors import PersvError
 from persv.network import seconds_until
 from persv.processes import start_helper
@@ -26,6 +26,7 @@ class WiredDoor:
         self._on_fault = on_fault
         self._guard = threading.Lock()
         self._attendance: socket.socket | None = None
+        self._closed = False
         self._attend()
 
     def unlock(self, seconds: float) -> None:
@@ -33,22 +34,20 @@ class WiredDoor:
             raise PersvError(f"a door unlocks for more than 0 and at most {MAX_SECONDS} seconds, not {seconds:g}")
         holder = self._ask("unlock", "did not unlock", seconds)
         threading.Thread(target=self._see_it_lock, args=[holder], name="door", daemon=True).start()
-        if self._attendance:
+        if not self._closed:
             self._attend()  # the holder may be a new one
 
     def check(self) -> None:
         self._ask("check", "is not ready").close()
 
     def close(self) -> None:
+        self._closed = True
         self._replace_attendance(None)
 
     def _attend(self) -> None:
         """Have the holder start now and stay, so that no visitor waits for it."""
-        with suppress(OSError, PersvError), ExitStack() as on_failure:  # the next request will say what is wrong
-            holder = on_failure.enter_context(self._connect(time.monotonic() + GRACE_SECONDS))
-            holder.send(Request(action="attend", settings=self._settings, deadline=0).encode())
-            on_failure.pop_all()
-            self._replace_attendance(holder)
+        with suppress(OSError, PersvError):  # the next request will say what is wrong
+            self._replace_attendance(self._connect(time.monotonic() + GRACE_SECONDS))
 
     def _replace_attendance(self, holder: socket.socket | None) -> None:
         with self._guard:
@@ -60,12 +59,10 @@ class WiredDoor:
         """The connection on which the holder has done it."""
         try:
             with ExitStack() as on_failure:
-                holder = on_failure.enter_context(self._greeted())
+                holder = on_failure.enter_context(self._ready())
                 deadline = time.monotonic() + CONFIRM_SECONDS
                 holder.settimeout(CONFIRM_SECONDS + GRACE_SECONDS)
-                holder.send(
-                    Request(action=action, settings=self._settings, deadline=deadline, seconds=seconds).encode()
-                )
+                holder.send(encode(Request(action=action, deadline=deadline, seconds=seconds)))
                 if (answer := _hear(holder)) != DONE:
                     if not answer and action == "unlock":
                         threading.Thread(target=self._lock_anew, name="door").start()
@@ -93,15 +90,17 @@ class WiredDoor:
         except PersvError as error:
             self._on_fault(str(error))
 
-    def _greeted(self) -> socket.socket:
-        """A holder that was just leaving does not greet, and has read nothing, so it is safe to ask another."""
+    def _ready(self) -> socket.socket:
+        """A holder that was just leaving does not answer. It has had no request, so it is safe to ask another."""
         deadline = time.monotonic() + START_SECONDS
         for _ in range(3):
             with ExitStack() as on_failure:
                 holder = on_failure.enter_context(self._connect(deadline))
-                if _hear(holder):
+                if (answer := _hear(holder)) == DONE:
                     on_failure.pop_all()
                     return holder
+                if answer:
+                    raise PersvError(answer)
         raise PersvError("its holder process does not start; install persv again")
 
     def _connect(self, deadline: float) -> socket.socket:
@@ -115,6 +114,7 @@ class WiredDoor:
                 holder.connect(address)
                 if not is_own_user(holder):
                     raise PersvError("a program of another user has taken the place of its holder process")
+                holder.send(encode(self._settings))
                 on_failure.pop_all()
                 return holder
             time.sleep(0.01)  # another process has taken the address, and is about to listen

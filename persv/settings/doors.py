@@ -66,9 +66,12 @@ class DoorSettings(PeerSettings):
         needed = _NEEDED[self.kind]
         if foreign := sorted(self.model_fields_set - _EVERY_KIND - _OPTIONAL[self.kind] - set(needed)):
             raise ValueError(f"a door of kind {self.kind} has no setting {' or '.join(foreign)}")
-        if missing := [name for name in needed if getattr(self, name) in (None, "", SecretStr(""))]:
+        if missing := [name for name in needed if getattr(self, name) in (None, "", SecretStr(""), NO_BROKER)]:
             raise ValueError(f"a door of kind {self.kind} needs {' and '.join(missing)}")
         self._check_sign_in()
+        for name in ("unlock_message", "lock_message", "unlock_url", "lock_url", "unlock_body", "lock_body"):
+            if unknown := set(re.findall(r"\{ *[A-Za-z_]+ *\}", getattr(self, name).get_secret_value())) - {*DURATIONS}:
+                raise ValueError(f"{name} holds {min(unknown)}, but only {' and '.join(DURATIONS)} are filled in")
         if self.kind == "mqtt":
             self._check_mqtt()
         if self.kind == "http":
@@ -76,8 +79,6 @@ class DoorSettings(PeerSettings):
         return self
 
     def _check_mqtt(self) -> None:
-        if self.broker == NO_BROKER:
-            raise ValueError("a door of kind mqtt needs broker")
         if bool(self.state_topic) != bool(self.confirmation):
             raise ValueError("state_topic and confirmation go together: give both or neither")
         if self.state_topic == self.topic:

@@ -15,7 +15,7 @@ from persv.settings.doors import DoorSettings
 MAX_ANSWER_BYTES = 65_536
 PROBE_PATH = "/persv-check"
 
-_tls = cache(verifying_tls)  # reading the system's authorities takes longer than an unlock
+_cached_tls = cache(verifying_tls)  # reading the system's authorities takes longer than an unlock
 
 
 class _HungUp(Unconfirmed):
@@ -27,6 +27,7 @@ class HttpOutput:
 
     def __init__(self, settings: DoorSettings) -> None:
         self._settings = settings
+        self._tls = verifying_tls(settings.ca_file) if settings.ca_file else _cached_tls(None)
 
     def check(self, deadline: float) -> None:
         """Any answer to a request that means nothing will do, even hanging up, as the smallest servers do."""
@@ -100,8 +101,7 @@ class HttpOutput:
         if signed_in and settings.username:
             scheme = httpx.DigestAuth if settings.auth == "digest" else httpx.BasicAuth
             auth = scheme(settings.username, settings.password.get_secret_value())
-        tls = verifying_tls(settings.ca_file) if settings.ca_file else _tls(None)
-        transport = httpx.HTTPTransport(verify=tls, retries=0, socket_options=[DROP_UNSENT])
+        transport = httpx.HTTPTransport(verify=self._tls, retries=0, socket_options=[DROP_UNSENT])
         timeout = seconds_until(deadline)
         return httpx.Client(
             transport=transport, headers=headers, auth=auth, timeout=timeout, trust_env=False, follow_redirects=False
