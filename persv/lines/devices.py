@@ -16,6 +16,7 @@ from persv.errors import PersvError
 from persv.lines import portaudio
 from persv.processes import start_helper
 
+NO_DEVICE = "none"
 START_SECONDS = 10
 STALL_SECONDS = 3
 

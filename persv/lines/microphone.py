@@ -8,7 +8,7 @@ from persv.access.messages import HungUp, Key, Say, Silence
 from persv.arrays import Floats
 from persv.errors import PersvError
 from persv.lines import Incoming
-from persv.lines.devices import Loudspeaker, Microphone
+from persv.lines.devices import NO_DEVICE, Loudspeaker, Microphone
 from persv.lines.keyboard import Keyboard
 from persv.prompts import Prompts
 from persv.settings import KioskSettings
@@ -26,9 +26,11 @@ class MicrophoneLine:
     def __init__(
         self, settings: KioskSettings, prompts: Prompts, keyboard: Keyboard, on_audio: Callable[[Floats], None]
     ) -> None:
+        if settings.microphone == NO_DEVICE:
+            raise PersvError(f"kiosk.microphone is {NO_DEVICE} in config.yaml, so this machine has no kiosk")
         self.speaker_fault = ""  # visits go on without the speaker, since the screen shows every prompt
         self._microphone = Microphone(settings.microphone)
-        self._speaker = None if settings.speaker == "none" else Loudspeaker(settings.speaker)
+        self._speaker = None if settings.speaker == NO_DEVICE else Loudspeaker(settings.speaker)
         self._speak_digits = settings.speak_digits
         self._prompts = prompts
         self._keyboard = keyboard
