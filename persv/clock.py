@@ -1,12 +1,14 @@
 """The time, and dates as people write them. A zone of None is that of this machine."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from persv.errors import PersvError
 
 MAX_LENGTH = 60
 YEARS = range(1970, 2200)
+_NUMERIC_DATE = re.compile(r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.]\d{4}")
 _NO_DEFAULTS = datetime(2001, 1, 1), datetime(2004, 3, 2, 1)  # whatever differs between them was not in the text
 
 
@@ -14,9 +16,14 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
-def parse_moment(text: str, zone: tzinfo | None, what: str, end_of_day: bool = False) -> datetime:
-    """A date with or without a time. A date alone means its start or, with `end_of_day`, its end."""
-    moment, has_time = _parse(text, what)
+def parse_moment(
+    text: str, zone: tzinfo | None, what: str, end_of_day: bool = False, day_first: bool | None = None
+) -> datetime:
+    """A date with or without a time. A date alone means its start or, with `end_of_day`, its end.
+
+    01/02/2027 is an error unless `day_first` says how to read it.
+    """
+    moment, has_time = _parse(text, what, day_first)
     if end_of_day and not has_time:
         moment += timedelta(days=1)
     return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
@@ -36,7 +43,18 @@ def show_moment(moment: datetime | None, zone: tzinfo | None, end_of_day: bool =
     return (local.date() - timedelta(days=end_of_day)).isoformat()
 
 
-def _parse(text: str, what: str) -> tuple[datetime, bool]:
+def show_second(moment: datetime, zone: tzinfo | None) -> str:
+    return moment.astimezone(zone).isoformat(" ")[:19]
+
+
+def day_comes_first(dates: Iterable[str]) -> bool | None:
+    """What dates such as 31/03/2027 show of the order of the rest. None if nothing, or if they disagree."""
+    pairs = [(int(found[1]), int(found[2])) for text in dates if (found := _NUMERIC_DATE.search(text))]
+    orders = {first > 12 for first, second in pairs if (first > 12) != (second > 12)}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def _parse(text: str, what: str, day_first: bool | None = None) -> tuple[datetime, bool]:
     from dateutil import parser
 
     text = " ".join(text.split())
@@ -44,11 +62,9 @@ def _parse(text: str, what: str) -> tuple[datetime, bool]:
     if len(text) > MAX_LENGTH or not re.search(r"\d{4}", text):  # with two digits, any number might be the year
         raise unreadable
     year_first, dotted = re.match(r"\d{4}", text), re.match(r"\d+\.\d+\.", text)
+    orders = [False] if year_first else [day_first] if day_first is not None else [True] if dotted else [False, True]
     try:
-        readings = [
-            [parser.parse(text, default=default, dayfirst=day_first) for default in _NO_DEFAULTS]
-            for day_first in ([False] if year_first else [True] if dotted else [False, True])
-        ]
+        readings = [[parser.parse(text, default=each, dayfirst=order) for each in _NO_DEFAULTS] for order in orders]
         first, second = readings[0]
         first.utcoffset()  # raises for an offset of a day or more
     except (ValueError, ArithmeticError) as error:

@@ -2,16 +2,22 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from persv.errors import PersvError
-from persv.text import parse_digits, read_text
+from persv.text import folded, parse_digits, read_text
 
 MAX_BYTES = 50_000_000
 MAX_LINES_ABOVE_HEADER = 20
 DELIMITERS = "\t,;"
+
+# Where a spreadsheet could see a formula begin. One that expects another delimiter starts a cell after that, too.
+_CELL_START, _FORMULA = r"(?:^|(?<=[;\t\r\n]))", r"(?=['\s\"]*[-=+@])"
+_UNGUARDED, _GUARDED = re.compile(_CELL_START + _FORMULA), re.compile(f"{_CELL_START}'{_FORMULA}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,29 +43,50 @@ class Row:
         return parse_digits(self[column], f"{self.where}: {column}")
 
 
+@dataclass(frozen=True)
+class Sheet:
+    rows: list[Row]  # with cells for those of the wanted columns that the table has
+    other_columns: list[str]
+    problems: dict[int, str]  # of the lines that could not be made into rows
+
+
 def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
     """The rows that are not empty, with the named columns as stripped text. An absent optional column reads as ""."""
+    sheet = read_sheet(path, required, {column: column for column in (*required, *optional)})
+    for line, problem in sheet.problems.items():
+        raise PersvError(f"{path.name} line {line} {problem}")
+    for row in sheet.rows:
+        row.cells.update({column: "" for column in optional if column not in row.cells})
+    return sheet.rows
+
+
+def read_sheet(path: Path, required: Sequence[str], spellings: Mapping[str, str]) -> Sheet:
+    """`spellings` gives the wanted column for each heading, as `heading` leaves it."""
     stream = io.StringIO(read_text(path, MAX_BYTES), newline="")
-    header_line, delimiter, header = _find_header(path, stream, required)
-    wanted = [*required, *optional]
-    for column in wanted:
-        if header.count(column) > 1:
-            raise PersvError(f"{path.name} line {header_line}: there are two columns called {column}")
-    places = {column: header.index(column) for column in wanted if column in header}
-    blank = dict.fromkeys(wanted, "")
+    header_line, delimiter, header = _find_header(path, stream, required, spellings)
+    places: dict[str, int] = {}
+    for place, title in enumerate(header):
+        if (column := spellings.get(heading(title))) and places.setdefault(column, place) != place:
+            both = f"{header[places[column]]!r} and {title!r}"
+            raise PersvError(f"{path.name} line {header_line}: there are two columns called {column}: {both}")
+    sheet = Sheet([], [title for title in header if title and heading(title) not in spellings], {})
     reader = csv.reader(stream, delimiter=delimiter, strict=True, skipinitialspace=True)
-    rows = []
     try:
         for record in reader:
-            if not "".join(record).strip():
-                continue
-            cells = blank | {column: record[place].strip() for column, place in places.items() if place < len(record)}
-            rows.append(Row(path, header_line + reader.line_num, cells))
+            line = header_line + reader.line_num
             if "".join(record[len(header) :]).strip():
-                raise PersvError(f"{rows[-1].where} has {len(record)} cells, but the header has {len(header)}")
+                sheet.problems[line] = f"has {len(record)} cells, but the header has {len(header)}"
+            elif "".join(record).strip():
+                cells = {name: record[place].strip() if place < len(record) else "" for name, place in places.items()}
+                sheet.rows.append(Row(path, line, cells))
     except csv.Error as error:
         raise PersvError(f"{path.name} line {header_line + reader.line_num}: {error}; check its quotes") from error
-    return rows
+    return sheet
+
+
+def heading(title: str) -> str:
+    """The same for "Staff no.", "staff_no" and "STAFF NO"."""
+    return re.sub(r"[\W_]", "", folded(title))
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -73,17 +100,38 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[obje
         raise PersvError(f"cannot write {path}: {error.strerror}") from error
 
 
-def _find_header(path: Path, stream: io.StringIO, required: Sequence[str]) -> tuple[int, str, list[str]]:
-    """Read up to the first line that names every required column: its number, its delimiter and its names."""
+def write_spreadsheet(file: IO[str], columns: Sequence[str], rows: Iterable[Iterable[object]]) -> int:
+    """CSV in which no text can run as a formula. Gives the number of rows."""
+    file.write("\N{BYTE ORDER MARK}")  # or Excel takes UTF-8 for something else
+    writer, count = csv.writer(file), 0
+    writer.writerow(columns)
+    for row in rows:
+        writer.writerow([_UNGUARDED.sub("'", cell) if isinstance(cell, str) else cell for cell in row])
+        count += 1
+    return count
+
+
+def unguarded(cell: str) -> str:
+    """The text that `write_spreadsheet` was given."""
+    return _GUARDED.sub("", cell) if "'" in cell else cell
+
+
+def _find_header(
+    path: Path, stream: io.StringIO, required: Sequence[str], spellings: Mapping[str, str]
+) -> tuple[int, str, list[str]]:
+    """Read up to the first line that names every required column: its number, its delimiter and its titles."""
     missing = list(required)
     for number in range(1, MAX_LINES_ABOVE_HEADER + 2):
         line = stream.readline(csv.field_size_limit())
+        readings = []
         for delimiter in DELIMITERS:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            names = [cell.strip().lower() for cell in cells]
-            missing = min(missing, [column for column in required if column not in names], key=len)
-            if not missing:
-                return number, delimiter, names
+            found = {spellings.get(heading(cell)) for cell in cells} - {None}
+            missing = min(missing, [column for column in required if column not in found], key=len)
+            if found.issuperset(required):
+                readings.append((len(found), len(cells), delimiter, [cell.strip() for cell in cells]))
+        if readings:
+            return number, *max(readings)[2:]
     raise PersvError(
         f"{path} has no column called {' or '.join(missing)}; it needs a header with {', '.join(required)}, "
         "separated by tabs, commas or semicolons"

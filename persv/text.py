@@ -1,11 +1,17 @@
 """Text that people typed: small files, digit strings, and words that are safe to show in a terminal."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from persv.errors import PersvError
 
 _DIGITS = re.compile(r"[0-9]+")
+# Letters that Unicode does not take apart into a plain letter and an accent.
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "æ": "ae", "œ": "oe", "þ": "th"}
+    | {"\N{LATIN SMALL LETTER DOTLESS I}": "i", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
+)
 
 
 def read_text(path: Path, max_bytes: int) -> str:
@@ -31,4 +37,18 @@ def parse_digits(text: str, what: str) -> str:
 
 def printable(text: str) -> str:
     """`text` with its control characters spelled out, so that it cannot steer a terminal. Line breaks stay."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)
+
+
+def folded(text: str) -> str:
+    """Without accents or letter case, for comparing what people type."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
+    return "".join(char for char in letters if not unicodedata.combining(char))
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"

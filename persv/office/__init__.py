@@ -5,9 +5,12 @@ Each change is checked, and is committed together with an audit record that says
 
 from persv.office.credentials import CredentialDesk
 from persv.office.desk import shell_operator
+from persv.office.directory import Directory
 from persv.office.doors import DoorDesk
+from persv.office.exports import ExportDesk
 from persv.office.operators import OperatorDesk, sign_in
 from persv.office.people import PeopleDesk
+from persv.office.roster import RosterDesk
 from persv.office.rules import RuleDesk
 from persv.site import Site
 
@@ -23,3 +26,6 @@ class Office:
         self.rules = RuleDesk(site, operator)
         self.doors = DoorDesk(site, operator)
         self.operators = OperatorDesk(site, operator)
+        self.directory = Directory(site)
+        self.roster = RosterDesk(site, operator)
+        self.exports = ExportDesk(site, operator)

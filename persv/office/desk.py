@@ -4,7 +4,7 @@ import os
 import pwd
 from collections.abc import Iterable
 
-from persv.access.records import Entry, Topic
+from persv.access.records import Entry, Record, Topic
 from persv.errors import PersvError
 from persv.site import Site
 
@@ -15,8 +15,8 @@ class Desk:
         self._store = site.store
         self._operator = operator
 
-    def _record(self, kind: Topic, detail: str, person_id: str | None = None, door: str | None = None) -> None:
-        self._store.audit.append(Entry(kind, self._operator, person_id, door, detail))
+    def _record(self, kind: Topic, detail: str, person_id: str | None = None, door: str | None = None) -> Record:
+        return self._store.audit.append(Entry(kind, self._operator, person_id, door, detail))
 
 
 def shell_operator() -> str:

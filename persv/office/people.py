@@ -1,7 +1,8 @@
 """Adding, changing and erasing people."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
+from datetime import tzinfo
 from typing import Any
 
 from persv.access.lockouts import Scope
@@ -24,20 +25,19 @@ class PeopleDesk(Desk):
                 person = replace(person, keypad=random_keypad())
             if groups is None:
                 groups = {DEFAULT_GROUP} & self._store.rules.groups().keys()
-            person = self._checked(replace(person, groups=tuple(groups)))
+            person = checked(replace(person, groups=tuple(groups)), self._store.rules.groups())
             self._store.people.add(person)
-            blank = Person(person.id, person.name, person.keypad)
-            self._record(Topic.PERSON, "; ".join(["added", *self.differences(blank, person)]), person.id)
+            self._record(Topic.PERSON, describe_change(None, person, self._site.settings.zone), person.id)
         return person
 
     def change(self, person_id: str, **details: Any) -> Person:
         """Any of name, keypad, groups, suspended, starts_at and expires_at."""
         with self._store.transaction():
             before = self._store.people.get(person_id)
-            after = self._checked(replace(before, **details))
-            if changes := self.differences(before, after):
+            after = checked(replace(before, **details), self._store.rules.groups())
+            if change := describe_change(before, after, self._site.settings.zone):
                 self._store.people.update(after)
-                self._record(Topic.PERSON, "; ".join(changes), person_id)
+                self._record(Topic.PERSON, change, person_id)
         return after
 
     def remove(self, person_id: str) -> None:
@@ -63,22 +63,37 @@ class PeopleDesk(Desk):
                 self._record(Topic.RELEASED, "failures forgotten", person_id)
         return released
 
-    def differences(self, before: Person, after: Person) -> list[str]:
-        """In words that may outlive the person, so with no name or number."""
-        zone = self._site.settings.zone
-        words = {
-            "name": "name changed",
-            "keypad": "keypad number changed",
-            "groups": f"groups: {', '.join(after.groups) or 'none'}",
-            "starts_at": f"from: {show_moment(after.starts_at, zone) or 'any time'}",
-            "expires_at": f"until: {show_moment(after.expires_at, zone, end_of_day=True) or 'further notice'}",
-            "suspended": "suspended" if after.suspended else "no longer suspended",
-        }
-        return [text for field, text in words.items() if getattr(before, field) != getattr(after, field)]
+    def undo_refreshes(self, person_ids: Iterable[str] | None = None) -> list[str]:
+        """Put voiceprints back as they were enrolled, everyone's with None. Gives the IDs of those who had any."""
+        people = self._store.people
+        chosen = people.all() if person_ids is None else [people.get(each) for each in dict.fromkeys(person_ids)]
+        if refreshed := [person.id for person in chosen if person.refreshes]:
+            from persv.voices import Voices
 
-    def _checked(self, person: Person) -> Person:
-        if person.starts_at and person.expires_at and person.expires_at <= person.starts_at:
-            raise PersvError(f"the access of {person.id} would end before it starts")
-        known = self._store.rules.groups()
-        groups = tuple(sorted({existing(name, known, "group") for name in person.groups}))
-        return replace(person, name=new_person(person.id, person.name, person.keypad).name, groups=groups)
+            voices = Voices(self._site)
+            for person_id in refreshed:
+                voices.undo_refreshes(person_id)
+                self._record(Topic.PERSON, "refreshes undone", person_id)
+        return refreshed
+
+
+def checked(person: Person, known_groups: Collection[str]) -> Person:
+    if person.starts_at and person.expires_at and person.expires_at <= person.starts_at:
+        raise PersvError(f"the access of {person.id} would end before it starts")
+    groups = tuple(sorted({existing(name, known_groups, "group") for name in person.groups}))
+    return replace(person, name=new_person(person.id, person.name, person.keypad).name, groups=groups)
+
+
+def describe_change(before: Person | None, after: Person, zone: tzinfo | None) -> str:
+    """Empty if there is none. The words may outlive the person, so they hold no name or number."""
+    words = {
+        "name": "name changed",
+        "keypad": "keypad number changed",
+        "groups": f"groups: {', '.join(after.groups) or 'none'}",
+        "starts_at": f"from: {show_moment(after.starts_at, zone) or 'any time'}",
+        "expires_at": f"until: {show_moment(after.expires_at, zone, end_of_day=True) or 'further notice'}",
+        "suspended": "suspended" if after.suspended else "no longer suspended",
+    }
+    earlier = before or Person(after.id, after.name, after.keypad)
+    changes = [text for field, text in words.items() if getattr(earlier, field) != getattr(after, field)]
+    return "; ".join(changes if before else ["added", *changes])

@@ -50,13 +50,17 @@ class Audit:
 
     def append(self, entry: Entry) -> Record:
         """The record is on disk when the outermost transaction ends."""
-        entry = replace(entry, detail=entry.detail and printable(entry.detail))
+        return self.append_all([entry])[0]
+
+    def append_all(self, entries: Sequence[Entry]) -> list[Record]:
+        if not entries:
+            return []
         with self._database.transaction(writes=True) as connection:
-            head = self.head() or self._add(connection, self._stand_in_head(connection), _DAMAGED)[1]
+            head = self.head() or self._add(connection, self._stand_in_head(connection), [_DAMAGED])[1]
             # A database that was put back to an older copy goes on from the anchor, which leaves a lasting gap.
             if (anchor := self.anchor()) and anchor.id > head.last.id:
                 head = replace(head, last=anchor)
-            return self._add(connection, head, entry)[0]
+            return self._add(connection, head, entries)[0]
 
     def latest(self, wanted: AuditFilter | None = None, limit: int = 100) -> list[Record]:
         """Newest first."""
@@ -118,29 +122,35 @@ class Audit:
                 connection.execute(delete(audit).where(audit.c.id <= rows[-1].id))
                 self._state.set(HEAD, self.chain.write_head(replace(head, pruned=Link(*rows[-1]))))
 
-    def _add(self, connection: Connection, head: Head, entry: Entry) -> tuple[Record, Head]:
+    def _add(self, connection: Connection, head: Head, entries: Sequence[Entry]) -> tuple[list[Record], Head]:
         # Rows past the head were not put there by persv. They are left for the check to find.
         if (highest := connection.scalar(_HIGHEST) or 0) > head.last.id:
             head = replace(head, last=Link(highest, head.last.seal))
-        record, head = self.chain.extend(head, entry, clock.now())
-        connection.execute(_INSERT, vars(record))
+        records, now = [], clock.now()
+        for entry in entries:
+            if entry.detail and not entry.detail.isprintable():
+                entry = replace(entry, detail=printable(entry.detail))
+            record, head = self.chain.extend(head, entry, now)
+            records.append(record)
+        connection.execute(_INSERT, [vars(record) for record in records])
         self._state.set(HEAD, self.chain.write_head(head))
-        self._database.after_commit(lambda: self._committed(record))
-        return record, head
+        self._database.after_commit(lambda: self._committed(records))
+        return records, head
 
     def _stand_in_head(self, connection: Connection) -> Head:
         last = connection.execute(select(audit.c.id, audit.c.seal).order_by(audit.c.id.desc()).limit(1)).first()
         return Head(last=max(Link(*last) if last else Link(), self.anchor() or Link()))
 
-    def _committed(self, record: Record) -> None:
+    def _committed(self, records: Sequence[Record]) -> None:
         try:
             # One small write in place, which a reader or a crash sees whole or not at all.
             with os.fdopen(os.open(self._anchor, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:
-                file.write(str(Link(record.id, record.seal)).ljust(ANCHOR_BYTES))
+                file.write(str(Link(records[-1].id, records[-1].seal)).ljust(ANCHOR_BYTES))
         except OSError as error:
             log.warning("cannot write %s: %s", self._anchor, error.strerror)
         for listener in self.listeners:
-            listener(record)
+            for record in records:
+                listener(record)
 
 
 _HIGHEST = select(func.max(audit.c.id))
