@@ -24,18 +24,37 @@ KEY = "site.key"
 FAILURES_REMEMBERED = timedelta(days=1)
 
 
-class Site:
+class SiteFiles:
+    """Where the files are that a site's settings name."""
+
+    def __init__(self, folder: Path, settings: Settings) -> None:
+        self.folder = folder
+        self.settings = settings
+
+    @property
+    def bundle(self) -> Path | None:
+        return self._own_file(self.settings.engine.bundle)
+
+    @property
+    def embedding_model(self) -> str | None:
+        model = self.settings.engine.embedding_model
+        if model == "none":
+            return None
+        return model if model.startswith("hf:") else str(self._own_file(model))
+
+    @property
+    def prompts(self) -> Path:
+        return self._own_file(self.settings.dialogue.prompts) or shipped.PROMPTS
+
+    def _own_file(self, setting: str) -> Path | None:
+        return None if setting == SHIPPED else self.folder / Path(setting).expanduser()
+
+
+class Site(SiteFiles):
     def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder or default_folder()
-        try:
-            if not any((self.folder / name).exists() for name in (DATABASE, KEY)):
-                raise PersvError(f"there is no site in {self.folder}; make one with `persv init`, or give --site")
-            key = (self.folder / KEY).read_bytes()
-        except OSError as error:
-            raise PersvError(f"cannot read {error.filename}: {error.strerror}") from error
-        if len(key) != KEY_BYTES:
-            raise PersvError(f"{self.folder / KEY} is damaged; put back your copy of it")
-        self.settings = read_document(self.folder / CONFIG, Settings)
+        folder = folder or default_folder()
+        key = read_key(folder)
+        super().__init__(folder, read_document(folder / CONFIG, Settings))
         if not (self.settings.database_url or (self.folder / DATABASE).exists()):
             raise PersvError(
                 f"{self.folder / DATABASE} is missing; run `persv restore`, or `persv init` to start afresh"
@@ -62,21 +81,6 @@ class Site:
         return cls(folder)
 
     @property
-    def bundle(self) -> Path | None:
-        return self._own_file(self.settings.engine.bundle)
-
-    @property
-    def embedding_model(self) -> str | None:
-        model = self.settings.engine.embedding_model
-        if model == "none":
-            return None
-        return model if model.startswith("hf:") else str(self._own_file(model))
-
-    @property
-    def prompts(self) -> Path:
-        return self._own_file(self.settings.dialogue.prompts) or shipped.PROMPTS
-
-    @property
     def backoff(self) -> Backoff:
         """For a person or an operator."""
         limits = self.settings.lockout
@@ -99,8 +103,19 @@ class Site:
         announcer = self._resources.enter_context(closing(Announcer(self.settings.events)))
         self.store.audit.listeners.append(lambda record: announcer.announce(record.as_json()))
 
-    def _own_file(self, setting: str) -> Path | None:
-        return None if setting == SHIPPED else self.folder / Path(setting).expanduser()
+
+def read_key(folder: Path) -> bytes:
+    try:
+        if not any((folder / name).exists() for name in (DATABASE, KEY)):
+            raise PersvError(f"there is no site in {folder}; make one with `persv init`, or give --site")
+        key = (folder / KEY).read_bytes()
+    except OSError as error:
+        raise PersvError(
+            f"cannot read {error.filename}: {error.strerror}; check its owner, or put back your copy"
+        ) from error
+    if len(key) != KEY_BYTES:
+        raise PersvError(f"{folder / KEY} is damaged; put back your copy of it")
+    return key
 
 
 def default_folder() -> Path:
