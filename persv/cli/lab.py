@@ -1,7 +1,10 @@
 """Commands that try the engine on recordings, with no site: evaluate and transcribe."""
 
 import json
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,7 +13,10 @@ from persv.cli.site import json_option
 from persv.errors import PersvError
 from persv.explanations import EXPLANATIONS
 from persv.text import printable
-from persv.verdict import Channel
+from persv.verdict import Channel, Outcome
+
+if TYPE_CHECKING:
+    from persv.lab.evaluate import Result
 
 bundle_option = click.option("--bundle", type=FILE, help="Models from `persv train`. Default: the English ones.")
 
@@ -18,12 +24,24 @@ bundle_option = click.option("--bundle", type=FILE, help="Models from `persv tra
 @click.command()
 @click.argument("folder", type=FOLDER)
 @click.option("--scores", type=FILE, help="Write each trial's score and decision to this table.")
+@click.option("--report", type=FILE, help="Write charts, figures and their intervals to this HTML page.")
 @click.option("--channel", type=click.Choice(Channel, case_sensitive=False), default="door", help="That of the tests.")
-@click.option("--system", default="default", metavar="NAME", help="default, hmm, gmm, per, per-hmm or per-gmm.")
+@click.option(
+    "--system",
+    default="default",
+    metavar="NAME",
+    help="default, hmm, gmm, per, per-hmm, per-gmm, pi, pd, ap, or ap:PARTS[:PHONEMES].",
+)
 @bundle_option
 @click.option("--embedding-model", metavar="MODEL", help="An ONNX speaker model to join the fusion.")
 def evaluate(
-    folder: Path, scores: Path | None, channel: Channel, system: str, bundle: Path | None, embedding_model: str | None
+    folder: Path,
+    scores: Path | None,
+    report: Path | None,
+    channel: Channel,
+    system: str,
+    bundle: Path | None,
+    embedding_model: str | None,
 ) -> None:
     """Enrol and score a trial folder as the door would."""
     from persv.engine import Engine
@@ -31,15 +49,31 @@ def evaluate(
     from persv.tables import write_table
     from persv.ui.progress import track
 
-    if scores:
-        check_writable(scores)
-    results = evaluate(Engine(bundle, system, embedding_model), folder, channel, track)
+    _check_outputs([path for path in (scores, report) if path], folder)
+    engine = Engine(bundle, system, embedding_model)
+    results = evaluate(engine, folder, channel, track)
     if scores:
         rows = ((r.claim, r.file, r.prompt, r.verdict.score, r.verdict.outcome) for r in results)
         write_table(scores, ("claim", "file", "prompt", "score", "decision"), rows)
+    _note_unusable(results)
     click.echo(f"{'Trials':<36}{len(results):>8}")
     for name, percentage in summarise(results).items():
         click.echo(f"{name:<36}{percentage:>7.2f}%")
+    if report:
+        from persv.lab.report import write_report
+
+        models = str(bundle or "the English ones") + (f", with {embedding_model}" if embedding_model else "")
+        setup = {
+            "Folder": str(folder),
+            "System": system,
+            "Channel": channel,
+            "Models": models,
+            "Engine": engine.version,
+        }
+        # An embedding model is scaled into the fusion, not fitted.
+        log_ratios = not engine.recipe.paper and not embedding_model
+        write_report(report, results, folder.resolve().name, setup, log_ratios)
+        click.echo(printable(f"Wrote {report}."), err=True)
 
 
 @click.command()
@@ -72,3 +106,24 @@ def transcribe(files: tuple[str, ...], bundle: Path | None, as_json: bool) -> No
         click.echo(json.dumps(transcripts))
     if len(transcripts) < len(files):
         raise SystemExit(2)
+
+
+def _check_outputs(paths: Sequence[Path], folder: Path) -> None:
+    taken = {(folder / table).resolve(): f"the folder's {table}" for table in ("enrol.tsv", "trials.tsv")}
+    for path in paths:
+        check_writable(path)
+        if path.resolve() in taken:
+            raise PersvError(f"cannot write {path}: it is {taken[path.resolve()]}")
+        taken[path.resolve()] = "the table of scores too"
+
+
+def _note_unusable(results: Sequence["Result"]) -> None:
+    """Their trials count as refused, which would otherwise pass for the engine's errors."""
+    causes = defaultdict(set)
+    for result in results:
+        if not result.enrolled:
+            causes["Not enrolled, as none of their recordings can be used"].add(result.claim)
+        elif result.verdict.outcome is Outcome.UNUSABLE:
+            causes[f"Unusable ({EXPLANATIONS[result.verdict.reason].partition(';')[0]})"].add(result.file)
+    for cause, names in causes.items():
+        click.echo(printable(f"{cause}: {min(names)}" + f" and {len(names) - 1} more" * (len(names) > 1)), err=True)

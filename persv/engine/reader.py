@@ -16,6 +16,7 @@ from persv.errors import PersvError
 from persv.verdict import Reason
 
 MAX_PROMPT = 30  # digits
+CLEARLY_BETTER = 0.75  # of the misfit; wrong digits fit a little better or worse by chance
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Reader:
         second = self._read(self._listen(burst.removed_from(heard.samples)), prompt, named)
         if second.problem not in (None, Reason.WRONG_WORDS) or _covers(second.speech.words, burst.loudest):
             return reading
-        better = second.complete or sum(second.misfits) < sum(reading.misfits)
+        better = second.complete or sum(second.misfits) < CLEARLY_BETTER * sum(reading.misfits)
         return replace(second, burst=True) if better or (reading.problem and not second.problem) else reading
 
     def _transcript(self, heard: _Heard) -> Transcript:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from persv.engine.recipes import RECIPES
 from persv.lab.evaluate import Result, summarise
 from persv.tables import read_table, write_table
 from persv.verdict import Reason, Verdict
@@ -44,6 +45,27 @@ def test_scores_follow_the_trials_with_the_doors_decisions(persv, folder, option
     assert float(rows[0]["score"]) > float(rows[1]["score"])
 
 
+def test_what_could_not_be_used_is_named(persv, folder):
+    notes = persv("evaluate", folder).stderr
+    assert "Unusable (no speech): audio/silence.wav\n" in notes
+    assert "none of their recordings can be used: mute\n" in notes
+
+
+def test_the_trials_are_never_written_over(persv, folder):
+    before = (folder / "trials.tsv").read_text()
+    assert "it is the folder's trials.tsv" in persv("evaluate", folder, "--scores", folder / "trials.tsv").stderr
+    assert (folder / "trials.tsv").read_text() == before
+
+
+@pytest.mark.parametrize("system", RECIPES)
+def test_every_system_has_a_report_with_a_curve_for_each_part(persv, folder, system):
+    assert persv("evaluate", folder, "--system", system, "--report", folder / "report.html").exit_code == 0
+    page, parts = (folder / "report.html").read_text("utf-8"), RECIPES[system].subsystems
+    assert page.count('class="curve"') == len(parts) + (len(parts) > 1)
+    assert ("only the minimum means anything" in page) == RECIPES[system].paper
+    assert "<bdi>george</bdi> <span" in page  # known for the impostor, as the same file is his true attempt
+
+
 def test_labels_have_no_say_in_the_scores(persv, folder):
     persv("evaluate", folder, "--scores", folder / "labelled.tsv")
     write_table(folder / "trials.tsv", ("claim", "file", "prompt"), [trial[:3] for trial in TRIALS])
@@ -75,6 +97,8 @@ def test_a_bad_trial_is_explained_with_its_line(persv, folder, trial, complaint)
         (("--channel", "radio"), "'radio' is not one of"),
         (("--bundle", "gone.npz"), "cannot read the bundle"),
         (("--scores", "gone/scores.tsv"), "cannot write"),
+        (("--report", "gone/report.html"), "cannot write"),
+        (("--scores", "out", "--report", "./out"), "it is the table of scores too"),
     ],
 )
 def test_a_bad_call_is_explained(persv, tmp_path, options, complaint):
