@@ -1,5 +1,6 @@
 """persv in a real pseudo-terminal, with an emulator that shows what a person would see."""
 
+import signal
 import sys
 import time
 from contextlib import suppress
@@ -34,6 +35,9 @@ class Terminal:
 
     def press(self, keys):
         self._child.send(keys)
+
+    def terminate(self):
+        self._child.kill(signal.SIGTERM)
 
     def wait_for(self, *texts):
         """The first of these texts to be on the screen."""

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from calls import enrolment_answers, write_call
+from persv.access.entrance import Entrance
 from persv.access.messages import Ending, Say
 from persv.access.phrases import Phrase
 from persv.audio import RATE
@@ -109,3 +110,33 @@ def test_a_pause_before_the_last_digit_is_waited_out(shared_speech, site, persv,
     hiss = np.random.default_rng(0).normal(0, 3e-4, RATE // 2)
     slow = save(tmp_path / "slow.wav", np.concatenate([alice.say(digits[:4]), hiss, alice.say(digits[4])]))
     assert visit(site, steps=[KEYS, {"play": str(slow), "digits": digits}]) is Ending.ADMITTED
+
+
+def test_a_door_that_fails_is_told_to_the_visitor_and_the_operator(site, office):
+    class BrokenDoor:
+        def unlock(self, seconds):
+            raise PersvError("the relay is gone")
+
+    enrol_alex(site)
+    steps = []
+    with pytest.raises(PersvError, match="the relay is gone"):
+        visit(site, BrokenDoor(), observe=steps.append)
+    assert steps[-1] == Say(Phrase.DOOR_FAILED)
+    [state] = office.doors.states()
+    assert (state.unlocked, state.fault) == (False, "the relay is gone")
+
+
+@pytest.mark.parametrize("pin", [False, True])
+def test_unknown_unenrolled_suspended_and_impersonated_people_all_hear_the_same(site, office, pin):
+    enrol_alex(site)
+    office.people.add("bob", "Bob", "1002")
+
+    def heard(keypad, voice):
+        steps, answer = [], [voice, {"keys": "8317#"}] if pin else [voice]
+        visit(site, observe=steps.append, steps=[{"keys": keypad}, *answer * 3], entrance=Entrance(pin=pin))
+        return [step.phrase for step in steps if isinstance(step, Say)]
+
+    impersonated = heard("1001#", STRANGER)
+    office.people.change("alex", suspended=True)
+    assert heard("9999#", STRANGER) == heard("1002#", STRANGER) == heard("1001#", ALEX) == impersonated
+    assert impersonated[-1] is Phrase.REFUSED

@@ -29,11 +29,20 @@ class Topic(StrEnum):
     LOCKOUT = "lockout"
     DOOR_PAUSED = "door-paused"
     DOOR_FAILED = "door-failed"
+    KIOSK_FAILED = "kiosk-failed"
     LOCKDOWN = "lockdown"
     TRAIL_DAMAGED = "trail-damaged"
 
 
-ALARMS = (Topic.DURESS, Topic.LOCKOUT, Topic.DOOR_PAUSED, Topic.DOOR_FAILED, Topic.LOCKDOWN, Topic.TRAIL_DAMAGED)
+ALARMS = (
+    Topic.DURESS,
+    Topic.LOCKOUT,
+    Topic.DOOR_PAUSED,
+    Topic.DOOR_FAILED,
+    Topic.KIOSK_FAILED,
+    Topic.LOCKDOWN,
+    Topic.TRAIL_DAMAGED,
+)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from rich.live import Live
 
@@ -12,6 +12,7 @@ from persv.access.entrance import Entrance
 from persv.access.messages import Ending, Key
 from persv.access.people import Enrolee
 from persv.access.phrases import Phrase
+from persv.access.records import Entry, Topic
 from persv.doors import Door, SimulatedDoor
 from persv.errors import PersvError
 from persv.lines.keyboard import Keyboard
@@ -25,7 +26,7 @@ from persv.visit import DoorFailure, Visit
 from persv.voices import Voices
 
 FRAMES_PER_SECOND = 10
-IDLE_POLL_SECONDS = 60
+IDLE_POLL_SECONDS = 2  # between looks at the microphone, the speaker and the database
 HOUSEKEEPING_SECONDS = 3600
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,7 @@ class Kiosk:
         self._prompts = Prompts(site.prompts)
         self._voices = Voices(site)
         self._housekeeping_due = time.monotonic()
+        self._fault_recorded = False
 
     def serve(self) -> None:
         """Run until interrupted. A visit that fails is reported on the screen, and the next may work."""
@@ -47,8 +49,7 @@ class Kiosk:
         screen = Screen(self._prompts, f"persv · {self._door.name}{simulated}")
         with closing(open_door(self._site, self._door)) as door, self._session(screen) as line:
             while True:
-                screen.show_idle()
-                self._await_visitor()
+                self._await_visitor(line, screen)
                 if self._serve_visitor(line, screen, door) is not Ending.HUNG_UP:
                     self._keyboard.discard()
                     self._keyboard.peek(self._site.settings.kiosk.result_seconds)  # the next in line need not wait
@@ -57,6 +58,7 @@ class Kiosk:
         name = self._site.store.people.get(enrolee.person_id).name
         screen = Screen(self._prompts, f"Enrolling {name}")
         with self._session(screen) as line:
+            line.check()
             ending = self._visit(line, screen, SimulatedDoor()).enrol(enrolee)
             if ending is not Ending.HUNG_UP:
                 self._keyboard.read(self._site.settings.kiosk.result_seconds)
@@ -65,7 +67,7 @@ class Kiosk:
     @contextmanager
     def _session(self, screen: Screen) -> Iterator[MicrophoneLine]:
         line = MicrophoneLine(self._site.settings.kiosk, self._prompts, self._keyboard, screen.show_level)
-        with self._keyboard, Live(screen, screen=True, refresh_per_second=FRAMES_PER_SECOND):
+        with closing(line), self._keyboard, Live(screen, screen=True, refresh_per_second=FRAMES_PER_SECOND):
             yield line
 
     def _visit(self, line: MicrophoneLine, screen: Screen, door: Door) -> Visit:
@@ -86,20 +88,32 @@ class Kiosk:
             screen.show_fault(f"an unexpected {type(error).__name__}")
         return None
 
-    def _await_visitor(self) -> None:
+    def _await_visitor(self, line: MicrophoneLine, screen: Screen) -> None:
         """Wait for Enter or a digit. A digit is left for the dialogue, as the first of a keypad number."""
-        while not isinstance(pressed := self._keyboard.peek(IDLE_POLL_SECONDS), Key):
+        screen.show_idle()
+        while not isinstance(pressed := self._keyboard.peek(), Key):
             if pressed:
                 self._keyboard.read()
             else:
-                self._housekeep()
+                self._look_around(line, screen)
+                self._keyboard.peek(IDLE_POLL_SECONDS)
         if not pressed.key.isdigit():
             self._keyboard.read()
 
-    def _housekeep(self) -> None:
-        if time.monotonic() >= self._housekeeping_due:
-            self._housekeeping_due = time.monotonic() + HOUSEKEEPING_SECONDS
-            try:
+    def _look_around(self, line: MicrophoneLine, screen: Screen) -> None:
+        """Show what is wrong before a visitor finds it, and tell the operator once."""
+        try:
+            self._site.store.ping()
+            line.check()
+            if time.monotonic() >= self._housekeeping_due:
+                self._housekeeping_due = time.monotonic() + HOUSEKEEPING_SECONDS
                 self._site.housekeep()
-            except PersvError as error:
-                log.warning("the retention limits were not applied: %s", error)
+        except PersvError as error:
+            screen.show_fault(str(error))
+            if not self._fault_recorded:
+                with suppress(PersvError):  # the database may be what has failed
+                    self._site.store.audit.append(Entry(Topic.KIOSK_FAILED, door=self._door.name, detail=str(error)))
+                    self._fault_recorded = True
+        else:
+            screen.show_idle(notice=line.speaker_fault)
+            self._fault_recorded = False

@@ -42,10 +42,10 @@ class Screen:
         self._enrolling = False
         self._view = View()  # replaced whole, because rich draws from another thread
 
-    def show_idle(self) -> None:
+    def show_idle(self, notice: str = "") -> None:
         self._enrolling = False
-        text = self._prompts.text
-        self._view = View(message=text(Label.IDLE_TITLE), detail=text(Label.IDLE_KEYS), keys=text(Label.CODE_KEYS))
+        title, detail, keys = map(self._prompts.text, [Label.IDLE_TITLE, Label.IDLE_KEYS, Label.CODE_KEYS])
+        self._view = View(message=title, detail=detail, notice=printable(notice), keys=keys)
 
     def show_fault(self, cause: str, apology: Phrase = Phrase.FAILED) -> None:
         self._view = View(message=self._prompts.text(apology), detail=printable(cause), colour="red")

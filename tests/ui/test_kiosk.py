@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from persv.access.credentials import Kind
 from persv.audio import RATE
 from persv.audio.files import read_audio
 from persv.office import Office
@@ -108,3 +109,19 @@ def test_a_missing_microphone_is_named_with_the_fix(start):
     with start("kiosk", config="kiosk: {microphone: no such thing}") as kiosk:
         kiosk.wait_for("cannot use the microphone (no such thing)")
         assert kiosk.exit_code() == 2
+
+
+def test_no_key_leaves_the_kiosk_of_a_site_in_use_and_codes_stay_off_its_screen(site, office, start):
+    office.operators.add("olga", "a long password")
+    office.people.add("alice", "Alice", "1001")
+    code = office.credentials.issue("alice", Kind.PASS)
+    with start("kiosk", config="kiosk: {speaker: none, result_seconds: 1}") as kiosk:
+        kiosk.wait_for("Press Enter")
+        kiosk.press("\x03\x1a\x1c\x04\x13")  # Ctrl with C, Z, backslash, D and S
+        kiosk.press(f"\r\r1001\r{code}")
+        kiosk.wait_for(" ".join("•" * len(code)))
+        assert "Key in your code" in kiosk.text
+        kiosk.press("\r")
+        kiosk.wait_for("The door is open")
+        kiosk.terminate()
+        assert kiosk.exit_code() == 0

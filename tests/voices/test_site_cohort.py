@@ -4,7 +4,7 @@ import pytest
 
 from persv.audio.files import read_audio
 from persv.site import Site
-from persv.store import Store, StoreUnavailable
+from persv.store import StoreUnavailable
 from persv.verdict import Channel, Outcome
 from persv.voices import Voices, cohort
 from speech import Speaker, save
@@ -58,12 +58,10 @@ def test_the_cohort_follows_another_process(site, verify, with_cohort):
 
 
 def test_only_the_earliest_are_loaded_and_only_once(site, verify, with_cohort, enrol_copy, monkeypatch):
-    expected, loaded, enrolment = with_cohort("jackson", "george"), [], Store.enrolment
+    expected, loaded, enrolment = with_cohort("jackson", "george"), [], site.store.enrolments.of
     monkeypatch.setattr(cohort, "SIZE", 2)
     enrol_copy("lucas", "aaron")
-    monkeypatch.setattr(
-        site.store.enrolments, "of", lambda store, person: loaded.append(person) or enrolment(store, person)
-    )
+    monkeypatch.setattr(site.store.enrolments, "of", lambda person: loaded.append(person) or enrolment(person))
     voices = Voices(site)
     assert verify(voices) == verify(voices) == expected
     assert sorted(loaded) == ["george", "jackson", "jackson", "jackson"]  # each member, and each claim
