@@ -14,7 +14,7 @@ dialogue:
   prompts: shipped    # Or a folder with your own texts.yaml and WAV files, relative to the site.
 
 kiosk:
-  microphone: default   # Or part of a device's name. `python -m sounddevice` lists them.
+  microphone: default   # Or part of a device's name. `python -m sounddevice` lists them. none: no kiosk here.
   speaker: default      # The same, or none for a kiosk that only shows its prompts.
   speak_digits: false   # Read the digits aloud as well as showing them, for people who cannot see the screen.
   result_seconds: 4     # How long the result stays on the screen (0 to 60).

@@ -90,7 +90,7 @@ def add_made_up_people(folder: Path, total: int) -> None:
                 name_print=NamePrint(tuple(template[:, order] for template in name.templates)).to_bytes(),
                 refreshes=0,
             )
-            Office(site, "tester").people.add(f"p{number}", "Made Up", str(100_000 + number))
+            Office(site, "benchmark").people.add(f"p{number}", "Made Up", str(100_000 + number))
             site.store.enrolments.add(f"p{number}", [], made_up, "made up", replace=False)
 
 
@@ -106,6 +106,7 @@ def serve(folder: Path) -> Figures:
     from persv.lines.playback import PlaybackLine
     from persv.lines.script import Script
     from persv.site import Site
+    from persv.store.schema import heard
     from persv.verdict import Channel
     from persv.visit import Visit
     from persv.voices import Voices
@@ -128,11 +129,10 @@ def serve(folder: Path) -> Figures:
     def visit() -> None:
         line = PlaybackLine(script, DEMO)
         line.played = False  # so that the voiceprint is refreshed, as at a kiosk
-        if (
-            Visit(site, voices, line, line, Entrance(), SimulatedDoor(), lambda step: None).enter()
-            is not Ending.ADMITTED
-        ):
+        ending = Visit(site, voices, line, line, Entrance(), SimulatedDoor(), lambda step: None).enter()
+        if ending is not Ending.ADMITTED:
             raise SystemExit("the enrolled voice was refused")
+        site.store.database.remove(heard, kind="accepted")  # or the next visit would be a replay
 
     figures = {
         "Keyed attempt, samples to verdict (CPU)": cpu(
@@ -142,7 +142,7 @@ def serve(folder: Path) -> Figures:
         "Whole visit by name, with listening, record and refresh (CPU)": cpu(visit),
     }
     prints = site.store.enrolments.of("alex").prints
-    site.store.remove_person(f"p{len(site.store.people.all()) - 1}")  # the next size makes them up again
+    site.store.erasures.erase(f"p{len(site.store.people.all()) - 1}", whole=True)  # the next size makes them up again
     return figures | {
         "First visit after someone is removed (CPU)": cpu(visit, runs=1),
         "Kiosk start-up": f"{start_up:.1f} s",

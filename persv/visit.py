@@ -163,7 +163,8 @@ class Visit:
         if unscored.outcome is not Outcome.UNUSABLE and (refusal := self._doorkeeper.count(person_id, by_voice=True)):
             return Verified(person_id, unscored, refusal)
         earlier = [each.verdict if each.person_id == person_id else None for each in self._tries]
-        return Verified(person_id, self._voices.verify(person_id, take, self._line.channel, earlier))
+        verdict = self._voices.verify(person_id, take, self._line.channel, earlier)
+        return Verified(person_id, self._voices.screen(person_id, take, verdict))
 
     def _unlock(self, person_id: str) -> None:
         try:

@@ -30,6 +30,15 @@ def site(tmp_path):
         yield site
 
 
+@pytest.fixture
+def forgetful_site(tmp_path):
+    """For a test that plays one recording more than once."""
+    with Site.create(tmp_path / "site") as site:
+        (site.folder / "config.yaml").write_text("access: {refuse_heard_audio: false}\n")
+    with Site(site.folder) as site:
+        yield site
+
+
 @pytest.fixture(scope="session")
 def postgres():
     with postgres_server() as server:

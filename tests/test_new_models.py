@@ -14,6 +14,11 @@ from persv.voices import Voices
 from visits import ALEX, KEYS, STRANGER, enrol_alex, visit
 
 
+@pytest.fixture
+def site(forgetful_site):
+    return forgetful_site
+
+
 def save_other_bundle(path):
     """Its sounds have the opposite sign. It is as good as the shipped one, but neither can use the other's prints."""
     bundle = Engine().bundle
@@ -27,7 +32,7 @@ def test_a_site_enrolled_with_one_bundle_works_with_another_and_back(site):
     before = site.store.enrolments.of("alex")
     save_other_bundle(site.folder / "other.npz")
     for bundle in ("other.npz", "shipped"):
-        (site.folder / CONFIG).write_text(f"engine: {{bundle: {bundle}}}")
+        (site.folder / CONFIG).write_text(f"engine: {{bundle: {bundle}}}\naccess: {{refuse_heard_audio: false}}")
         with Site(site.folder) as restarted:
             voices = Voices(restarted)
             assert visit(restarted, voices=voices) is Ending.ADMITTED

@@ -15,6 +15,11 @@ from visits import ALEX, CALLS, KEYS, STRANGER, enrol_alex, visit
 
 
 @pytest.fixture
+def site(forgetful_site):
+    return forgetful_site
+
+
+@pytest.fixture
 def enrolled(site):
     enrol_alex(site)
     return site.store.enrolments.of("alex")
@@ -39,7 +44,7 @@ def test_nothing_else_refreshes(site, enrolled, persv):
     assert visit(site, played=True) is Ending.ADMITTED
     assert persv("verify", "alex", CALLS / ALEX["play"], "--prompt", ALEX["digits"]).exit_code == 0
     assert visit(site, steps=[KEYS, STRANGER, *[ALEX | {"digits": "96471"}] * 2]) is Ending.REFUSED
-    (site.folder / CONFIG).write_text("engine: {refresh: false}")
+    (site.folder / CONFIG).write_text("engine: {refresh: false}\naccess: {refuse_heard_audio: false}")
     with Site(site.folder) as restarted:
         assert visit(restarted) is Ending.ADMITTED
     assert site.store.enrolments.of("alex") == enrolled

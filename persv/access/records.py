@@ -15,6 +15,7 @@ class Topic(StrEnum):
     CREDENTIAL = "credential"
     RULES = "rules"
     RELEASED = "released"
+    ACKNOWLEDGED = "acknowledged"  # alarms, by an operator
     LOCKDOWN_LIFTED = "lockdown-lifted"
     OPERATOR = "operator"
     SIGN_IN = "sign-in"

@@ -18,6 +18,8 @@ from persv.engine import Engine, NamePrint, Reading, Voiceprint
 from persv.errors import PersvError
 from persv.store import Enrolment, Prints, Recording, Store, StoreUnavailable
 
+STORED_PEAK = 0.9
+
 log = logging.getLogger(__name__)
 
 
@@ -127,8 +129,11 @@ def or_warn(consequence: str) -> Iterator[None]:
 
 
 def _to_flac(samples: Floats) -> bytes:
+    """At one level, since 16 bits would ruin a very quiet recording, and scores do not depend on it."""
     file = io.BytesIO()
-    soundfile.write(file, np.clip(samples, -1, 1), RATE, format="FLAC", subtype="PCM_16")
+    soundfile.write(
+        file, STORED_PEAK * samples / np.abs(samples).max(initial=1e-9), RATE, format="FLAC", subtype="PCM_16"
+    )
     return file.getvalue()
 
 

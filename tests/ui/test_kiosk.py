@@ -5,12 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from persv.access.credentials import Kind
+from persv.access.records import Topic
 from persv.audio import RATE
 from persv.audio.files import read_audio
 from persv.office import Office
 from sound_server import sound_server
 from speech import Speaker
-from sql import attempts
+from sql import attempts, records
 from terminal import Terminal
 
 ESCAPE = "\x1b"
@@ -105,10 +106,22 @@ def test_keys_repeat_correct_and_cancel(start):
         kiosk.wait_for("Press Enter")
 
 
-def test_a_missing_microphone_is_named_with_the_fix(start):
-    with start("kiosk", config="kiosk: {microphone: no such thing}") as kiosk:
-        kiosk.wait_for("cannot use the microphone (no such thing)")
-        assert kiosk.exit_code() == 2
+def test_an_enrolment_with_no_microphone_ends_with_the_fix(office, start):
+    office.people.add("alice", "Alice")
+    with start("enrol", "alice", config="kiosk: {microphone: no such thing}") as desk:
+        desk.wait_for("cannot use the microphone (no such thing)")
+        assert desk.exit_code() == 2
+
+
+def test_the_kiosk_reports_an_unplugged_microphone_once_and_recovers(site, room, start):
+    with start("kiosk", config="kiosk: {speaker: none}") as kiosk:
+        kiosk.wait_for("Press Enter")
+        with room.unplugged():
+            kiosk.wait_for("microphone")
+        kiosk.wait_for("Press Enter")
+        kiosk.press("\r")
+        kiosk.wait_for("Speak now")
+    assert [record.kind for record in records(site)] == [Topic.KIOSK_FAILED]
 
 
 def test_no_key_leaves_the_kiosk_of_a_site_in_use_and_codes_stay_off_its_screen(site, office, start):
