@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 MAX_DOUBLINGS = 20
+CLOCK_SLACK = timedelta(minutes=10)  # between the machines of one site
 
 
 class Scope(StrEnum):
@@ -26,7 +27,10 @@ class Strikes:
     locked_until: datetime | None = None
 
     def locked(self, now: datetime) -> bool:
-        return self.locked_until is not None and now < self.locked_until
+        """A delay that began in the future was set by a wrong clock, and might otherwise last for years."""
+        if self.latest_at is None or self.locked_until is None:
+            return False
+        return self.latest_at - CLOCK_SLACK <= now < self.locked_until
 
 
 @dataclass(frozen=True)

@@ -74,3 +74,12 @@ def test_a_line_that_asks_for_a_pin_cannot_be_paused(office, speak):
     for number in range(25):
         speak(WRONG, office.people.add(f"p{number}", "Someone").id, pin="1", remote=True)
     assert speak(pin=office.credentials.issue("alice", Kind.PIN), remote=True) == "match"
+
+
+def test_a_delay_set_by_a_clock_that_was_years_ahead_does_not_last_for_years(speak, time):
+    time.advance(days=3650)
+    assert [speak(WRONG) for _ in range(6)][-1] == "locked-out"
+    time.advance(days=-3650)
+    assert [speak(WRONG), speak()] == [WRONG, "locked-out"]  # the failures still count
+    time.advance(seconds=60)
+    assert speak() == "match"
