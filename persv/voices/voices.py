@@ -19,7 +19,8 @@ class Voices:
     """Threads may share one."""
 
     def __init__(self, site: Site) -> None:
-        self.engine = Engine(site.bundle, site.settings.engine.system, site.embedding_model)
+        chosen = site.settings.engine
+        self.engine = Engine(site.bundle, chosen.system, site.embedding_model, chosen.false_accept_rate)
         self.prints = PrintKeeper(site.store, self.engine)
         self.cohort = SiteCohort(site.store, self.engine, self.prints)
         self._names = SiteNames(site.store, self.prints)
