@@ -14,6 +14,7 @@ import peer  # isort: skip
 from persv.audio.files import read_audio
 from persv.engine import Engine
 from persv.lab.evaluate import enrol, read_trials
+from persv.lab.resampling import Resampler
 from persv.models.error_rates import equal_error_rate, false_rejects_at
 from persv.verdict import Outcome
 
@@ -41,18 +42,11 @@ class Tally:
 
     def with_interval(self, system):
         """95% of the equal error rates on speakers drawn with replacement, as claimants and as claims."""
-        *pairs, _ = zip(*sorted(self.scores[system], key=lambda trial: trial[2]), strict=True)
-        people, places = np.unique(pairs, return_inverse=True)
-        speakers, claims = places.reshape(2, -1)
-        target, rates, rng = speakers == claims, [], np.random.default_rng(0)
-        for _ in range(RESAMPLES):
-            drawn = rng.multinomial(len(people), np.ones(len(people)) / len(people))
-            targets, impostors = (
-                np.cumsum(drawn[speakers] * target),
-                np.cumsum(drawn[speakers] * drawn[claims] * ~target),
-            )
-            rates.append(100 * np.maximum(targets / targets[-1], 1 - impostors / impostors[-1]).min())
-        return "{:.2f} ({:.2f} to {:.2f})".format(self.eer(system), *np.quantile(rates, [0.025, 0.975]))
+        speakers, claims, scores = map(np.array, zip(*self.scores[system], strict=True))
+        [rate] = Resampler(claims, speakers, resamples=RESAMPLES).ranked(
+            scores, speakers == claims, speakers != claims, lambda ranking: [100 * ranking.equal_error_rate()]
+        )
+        return "{:.2f} ({:.2f} to {:.2f})".format(rate.value, *rate.interval)
 
 
 class Sites:
@@ -67,9 +61,9 @@ class Sites:
         return self.engine.verify(self.prints[claim], reading, channel, self.cohorts[self.half[claim]], earlier)
 
 
-def run(tally, folder, channel, bundle, model, parts):
+def run(tally, folder, channel, bundle, parts):
     if not (folder / "campplus.tsv").exists():
-        peer.score(model, folder)
+        peer.score(peer.CamPlusPlus(), folder)
     peer_scores = {(r["claim"], r["file"]): float(r["score"]) for r in corpus.read_table(folder / "campplus.tsv")}
     systems = {name: Sites(Engine(bundle, system), folder, cohorts) for name, (system, cohorts) in parts.items()}
     site, visits = systems["default"], defaultdict(list)
@@ -150,11 +144,7 @@ def report(tallies, parts):
 
 def main():
     args = arguments(__doc__, english="only English", arabic="only Arabic", quick="only the default system")
-    model, parts, tallies = (
-        peer.CamPlusPlus(),
-        {"default": PARTS["default"]} if args.quick else PARTS,
-        defaultdict(Tally),
-    )
+    parts, tallies = {"default": PARTS["default"]} if args.quick else PARTS, defaultdict(Tally)
     for language, names in {
         "English": () if args.arabic else ENGLISH,
         "Arabic": () if args.english else ARABIC,
@@ -162,15 +152,10 @@ def main():
         for condition, channel in CONDITIONS.items():
             for name in names:
                 bundle = arabic_bundle(args.work, name, args.seed) if name in ARABIC else None
-                run(
-                    tallies[language, condition],
-                    trial_folder(args.work, name, condition, args.seed),
-                    channel,
-                    bundle,
-                    model,
-                    parts,
-                )
+                folder = trial_folder(args.work, name, condition, args.seed)
+                run(tallies[language, condition], folder, channel, bundle, parts)
     report(tallies, parts)
+    model = peer.CamPlusPlus()
     times = {
         name: cpu_milliseconds(trial_folder(args.work, name, "door", args.seed), CONDITIONS["door"], model)
         for name in ENGLISH

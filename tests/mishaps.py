@@ -100,7 +100,7 @@ MISHAPS = {
     "GSM": encoded(RATE, subtype="GSM610"),
     "FLAC": encoded(22050, ".flac"),
     "MP3": encoded(44100, ".mp3", "MPEG_LAYER_III"),
-    "Opus": encoded(16000, ".ogg", "OPUS"),
+    "Opus": encoded(RATE, ".ogg", "OPUS"),
     "Stereo, one channel dead": encoded(48000, change=beside(lambda samples, rng: 0 * samples)),
     "Stereo, one channel humming": encoded(44100, change=beside(hum)),
     "Stereo, one channel inverted": encoded(RATE, change=beside(lambda samples, rng: -samples)),
