@@ -29,6 +29,13 @@ def parse_moment(
     return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
 
 
+def parse_time(text: str, zone: tzinfo | None, what: str) -> datetime:
+    """A date that must have a time."""
+    if not _parse(text, what)[1]:
+        raise PersvError(f"{what} needs a time as well, such as {parse_day(text, what)} 17:00")
+    return parse_moment(text, zone, what)
+
+
 def parse_day(text: str, what: str) -> date:
     return _parse(text, what)[0].date()
 

@@ -1,8 +1,10 @@
-"""Audit records in words, for the operator."""
+"""Audit records, people and groups in words, for the operator."""
 
 from persv.access.credentials import Kind
+from persv.access.people import Person
 from persv.access.records import Record, Topic
 from persv.access.refusals import Refusal
+from persv.access.rules import Group
 from persv.explanations import EXPLANATIONS
 from persv.verdict import Reason
 
@@ -37,3 +39,23 @@ def explain(record: Record) -> str:
     if record.person_id is None and record.reason in (Reason.OTHER_VOICE, Refusal.WRONG_CODE):
         return "the number is nobody's" if record.keyed else "the name is not that of anyone enrolled"
     return _REASONS.get(record.reason or "", record.reason or "")
+
+
+def record_as_json(record: Record) -> dict[str, object]:
+    return record.as_json() | {"explanation": explain(record)}
+
+
+def outcome(record: Record) -> str:
+    """One word for what happened."""
+    return record.kind if record.kind != Topic.ATTEMPT else "admitted" if record.admitted else "refused"
+
+
+def enrolment_words(person: Person) -> str:
+    if not person.enrolled:
+        return "no"
+    return "name and digits" if person.spoken_name else "digits only"
+
+
+def group_words(group: Group) -> tuple[str, str]:
+    """Where, and when."""
+    return "every door" if group.doors is None else ", ".join(group.doors) or "no door", group.schedule or "any time"

@@ -42,6 +42,10 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)
 
 
+def one_line(text: str) -> str:
+    return text if text.isprintable() else printable(text).replace("\n", "\\n")
+
+
 def folded(text: str) -> str:
     """Without accents or letter case, for comparing what people type."""
     if text.isascii():

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from persv.access.people import Enrolee
-from persv.cli.site import open_site, replace_option
+from persv.cli.site import open_office, replace_option
 from persv.explanations import EXPLANATIONS
 from persv.text import printable
 
@@ -18,17 +18,16 @@ from persv.text import printable
 @replace_option
 def enrol(person_id: str, table: Path | None, consent: str | None, no_name: bool, replace: bool) -> None:
     """Enrol a person at the microphone, or from recordings."""
-    from persv.office import shell_operator
-
     consent = (consent or "").strip()
     if table and not consent:
         raise click.UsageError("--from needs --consent, with a note of how and when the person agreed")
     if consent and not table:
         raise click.UsageError("--consent goes with --from; at the microphone, the person is asked")
-    site = open_site()
+    office = open_office()
+    site = office.site
     site.store.enrolments.check_may_add(person_id, replace)
     keypad = site.store.people.get(person_id).keypad
-    enrolee = Enrolee(person_id, not no_name, replace, shell_operator())
+    enrolee = Enrolee(person_id, not no_name, replace, office.operator)
     if table:
         from persv.table_enrolment import enrol_from_table
         from persv.voices import Voices

@@ -65,6 +65,8 @@ class CredentialDesk(Desk):
         replace_voice: bool = False,
     ) -> None:
         """Issue secrets, and write them as CSV. If the file cannot be opened, none is issued."""
+        if path and path.exists():  # the codes in it can never be shown again
+            raise PersvError(f"{path} exists, and may hold codes that are still to be handed out; choose another name")
         expires_at = self.expiry(kind, expires_at)
         until = clock.show_moment(expires_at, self._site.settings.zone, end_of_day=True)
         with text_file(self._site, path) as file:

@@ -75,6 +75,11 @@ class Directory:
         own = [record for record in latest if record.at >= history.added_at]  # not an earlier holder's of the ID
         return Summary(person, state_of(person), history, held, [each for each in strikes if each.failures], own)
 
+    def lockouts(self, with_failures: bool = False) -> list[Strikes]:
+        """Of people, doors and operators, latest first. `with_failures` adds those who need not wait now."""
+        now = clock.now()
+        return [each for each in self._store.lockouts.all() if each.locked(now) or (with_failures and each.failures)]
+
     def obstacles(
         self, person_id: str, door: str | None, at: datetime | None = None, by_phone: bool = False
     ) -> list[Refusal]:

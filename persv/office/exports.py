@@ -1,20 +1,19 @@
 """Copies of the audit trail, and of all that a site holds on one person."""
 
 import io
-import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
-from datetime import date
 from operator import itemgetter
 from pathlib import Path
 from typing import IO
 
 from persv.access.records import Record, Topic
 from persv.clock import show_second
+from persv.json_text import to_json, write_json_list
 from persv.office.desk import Desk
 from persv.office.directory import Directory
 from persv.office.files import private_file, text_file
-from persv.reasons import explain
+from persv.reasons import record_as_json
 from persv.store import AuditFilter
 from persv.tables import write_spreadsheet
 
@@ -23,7 +22,13 @@ AUDIT_COLUMNS = (*_FIRST, *(each.name for each in fields(Record) if each.name no
 
 
 class ExportDesk(Desk):
-    def audit(self, path: Path | None, wanted: AuditFilter | None = None, as_json: bool | None = None) -> int:
+    def audit(
+        self,
+        path: Path | None,
+        wanted: AuditFilter | None = None,
+        as_json: bool | None = None,
+        advance: Callable[[int], None] = lambda records: None,
+    ) -> int:
         """Oldest first, to a file or else to standard output. Gives the number of records.
 
         With no `as_json`, it is JSON if the file's name says so, and otherwise CSV.
@@ -34,8 +39,8 @@ class ExportDesk(Desk):
         with text_file(self._site, path) as file:
             # First, so that stopping an export half-way does not hide it. The copy ends just before this record.
             note = self._record(Topic.EXPORT, "audit trail" if wanted == AuditFilter() else "part of the audit trail")
-            records = self._store.audit.scan(replace(wanted, before_id=wanted.before_id or note.id))
-            return _write_json(file, records) if as_json else self._write_csv(file, records)
+            records = self._store.audit.scan(replace(wanted, before_id=wanted.before_id or note.id), advance)
+            return write_json_list(file, map(record_as_json, records)) if as_json else self._write_csv(file, records)
 
     def person(self, person_id: str, path: Path) -> None:
         """A zip file of their details, their audit records and their enrolment's recordings."""
@@ -49,7 +54,7 @@ class ExportDesk(Desk):
         with private_file(self._site, path) as file, ZipFile(file, "w", ZIP_DEFLATED) as archive:
             self._record(Topic.EXPORT, "all their data", person_id)
             archive.writestr("README.txt", _CONTENTS)
-            archive.writestr("person.json", json.dumps(details, indent=2, ensure_ascii=False, default=date_as_text))
+            archive.writestr("person.json", to_json(details, indent=2))
             records = self._store.audit.scan(AuditFilter(person_id=person_id))
             with io.TextIOWrapper(archive.open("audit.csv", "w"), "utf-8", newline="") as table:
                 self._write_csv(table, (record for record in records if record.at >= summary.history.added_at))
@@ -60,24 +65,6 @@ class ExportDesk(Desk):
         zone = self._site.settings.zone
         described = (record_as_json(each) | {"local_time": show_second(each.at, zone)} for each in records)
         return write_spreadsheet(file, AUDIT_COLUMNS, map(itemgetter(*AUDIT_COLUMNS), described))
-
-
-def record_as_json(record: Record) -> dict[str, object]:
-    return record.as_json() | {"explanation": explain(record)}
-
-
-def date_as_text(value: date) -> str:
-    """For the `default` of json.dumps."""
-    return value.isoformat()
-
-
-def _write_json(file: IO[str], records: Iterable[Record]) -> int:
-    count = 0
-    file.write("[")
-    for count, record in enumerate(records, start=1):
-        file.write(f"{',' if count > 1 else ''}\n{json.dumps(record_as_json(record))}")
-    file.write("\n]\n")
-    return count
 
 
 _CONTENTS = """\

@@ -40,6 +40,12 @@ class PeopleDesk(Desk):
                 self._record(Topic.PERSON, change, person_id)
         return after
 
+    def regroup(self, person_id: str, join: Iterable[str], leave: Iterable[str]) -> Person:
+        with self._store.transaction():
+            known = self._store.rules.groups()
+            kept = set(self._store.people.get(person_id).groups) - {existing(name, known, "group") for name in leave}
+            return self.change(person_id, groups=(*kept, *join))
+
     def remove(self, person_id: str) -> None:
         with self._store.transaction():
             self._store.people.get(person_id)

@@ -25,9 +25,7 @@ class RosterDesk(Desk):
 
     def apply(self, plan: Plan) -> None:
         """All of it or none."""
-        if plan.problems:
-            heading = f"nothing was imported, since {counted(len(plan.problems), 'row is', 'rows are')} wrong:"
-            raise PersvError("\n  ".join([heading, *plan.problems]))
+        plan.check()
         entries = [Entry(Topic.PERSON, self._operator, each.after.id, detail=each.words) for each in plan.changes]
         with self._store.transaction():
             if self._overtaken(plan):

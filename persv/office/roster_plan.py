@@ -44,6 +44,11 @@ class Plan:
     def summary(self) -> str:
         return f"{len(self.added):,} added, {len(self.changed):,} changed, {self.unchanged:,} unchanged"
 
+    def check(self) -> None:
+        if self.problems:
+            heading = f"nothing was imported, since {counted(len(self.problems), 'row is', 'rows are')} wrong:"
+            raise PersvError("\n  ".join([heading, *self.problems]))
+
 
 class Planner:
     def __init__(self, sheet: Sheet, everyone: Sequence[Person], groups: Collection[str], zone: tzinfo | None) -> None:
@@ -129,6 +134,8 @@ class Planner:
         for change in changes:
             if not change.after.groups:
                 self._noted["In no group, so no door opens for them"].append(change.after.id)
+            elif not change.before and "groups" not in self._sheet.rows[0].cells:
+                self._noted[f"There is no groups column, so these join {DEFAULT_GROUP}"].append(change.after.id)
             if not change.before and names[change.after.name] > 1:
                 self._noted["New, with the same name as someone else"].append(change.after.id)
         notes = [f"Columns that are ignored: {', '.join(others)}"] if (others := self._sheet.other_columns) else []

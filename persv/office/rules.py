@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import date
+from typing import Any
 
 from persv.access.hours import Hours, parse_hours
 from persv.access.people import checked_name
@@ -10,6 +11,7 @@ from persv.access.records import Topic
 from persv.access.rules import Group
 from persv.errors import PersvError
 from persv.office.desk import Desk, existing, spelled
+from persv.reasons import group_words
 
 _RULE_NAME = re.compile(r"\w[\w .&'()+-]{0,63}")  # with nothing that separates names in a list
 
@@ -25,9 +27,15 @@ class RuleDesk(Desk):
                 None if schedule is None else existing(schedule, self._store.rules.schedules(), "schedule"),
             )
             self._store.rules.set_group(group)
-            where = "every door" if doors is None else ", ".join(doors) or "no door"
-            self._record(Topic.RULES, f"group {group.name}: {where}; {group.schedule or 'any time'}")
+            self._record(Topic.RULES, f"group {group.name}: {'; '.join(group_words(group))}")
         return group
+
+    def change_group(self, name: str, **details: Any) -> Group:
+        """Like `set_group`, but it keeps the `doors` or `schedule` that is not given."""
+        with self._store.transaction():
+            groups = self._store.rules.groups()
+            group = groups.get(spelled(name, groups) or name, Group(name))
+            return self.set_group(name, details.get("doors", group.doors), details.get("schedule", group.schedule))
 
     def remove_group(self, name: str) -> None:
         with self._store.transaction():

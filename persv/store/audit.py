@@ -69,7 +69,9 @@ class Audit:
             rows = connection.execute(query.order_by(audit.c.id.desc()).limit(limit)).mappings()
             return [Record(**row) for row in rows]
 
-    def scan(self, wanted: AuditFilter | None = None) -> Iterator[Record]:
+    def scan(
+        self, wanted: AuditFilter | None = None, advance: Callable[[int], None] = lambda records: None
+    ) -> Iterator[Record]:
         """Oldest first, in constant memory."""
         with self._database.transaction() as connection:
             query = select(audit).where(*_conditions(connection, wanted or AuditFilter())).order_by(audit.c.id)
@@ -78,9 +80,14 @@ class Audit:
             with self._database.transaction() as connection:
                 rows = connection.execute(batch.limit(BATCH)).mappings().all()
             yield from (Record(**row) for row in rows)
+            advance(len(rows))
             if len(rows) < BATCH:
                 return
             batch = query.where(audit.c.id > rows[-1]["id"])
+
+    def last_id(self) -> int:
+        with self._database.transaction() as connection:
+            return connection.scalar(_HIGHEST) or 0
 
     def head(self) -> Head | None:
         return self.chain.read_head(self._state.get(HEAD))

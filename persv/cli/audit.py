@@ -1,0 +1,174 @@
+"""Commands that read the audit trail."""
+
+import re
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from datetime import tzinfo
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from persv import clock
+from persv.access.records import ALARMS, Record, Topic
+from persv.cli.inputs import file_or_stdout, moment, output_argument
+from persv.cli.output import progress, remark, say
+from persv.cli.site import json_option, open_office, open_site
+from persv.json_text import to_json, write_json_list
+from persv.reasons import explain, outcome, record_as_json
+from persv.text import counted, one_line, printable
+
+if TYPE_CHECKING:
+    from persv.site import Site
+    from persv.store import AuditFilter
+
+POLL_SECONDS = 0.5
+MAX_LAST = 100_000
+_ROW = "{:>7}  {:19}  {:10}  {:10}  {:8}  {}".format  # fixed, since rows are printed as they are read
+
+
+@click.group()
+def audit() -> None:
+    """Read, export and check the audit trail."""
+
+
+def _filters(command: Callable[..., None]) -> Callable[..., None]:
+    kinds = click.Choice([topic.value for topic in Topic], case_sensitive=False)
+    for option in (
+        click.option("--until", metavar="DATE", help="The last day, or a date and time."),
+        click.option("--since", metavar="DATE", help="The first day, such as today, or a date and time."),
+        click.option("--alarms", is_flag=True, help="Duress, lockouts, pauses, door faults and the like."),
+        click.option("--admitted/--refused", default=None, help="What opened a door, or attempts that did not."),
+        click.option("--kind", "kinds", type=kinds, metavar="KIND", multiple=True, help=f"{', '.join(Topic)}."),
+        click.option("--by", "--operator", "operator", metavar="OPERATOR", help="What they did; or shell:USER."),
+        click.option("--door", metavar="NAME"),
+        click.option("--person", metavar="ID", help="Also of someone who has been removed."),
+    ):
+        command = option(command)
+    return command
+
+
+@audit.command("list")
+@_filters
+@click.option("--last", "-n", type=click.IntRange(0, MAX_LAST), default=50, show_default=True, help="The newest N.")
+@click.option("--all", "everything", is_flag=True, help="Not only the newest.")
+@click.option("--follow", "-f", is_flag=True, help="Go on printing records as they come. JSON is then one to a line.")
+@json_option
+def list_records(last: int, everything: bool, follow: bool, as_json: bool, **filters: Any) -> None:
+    """List the newest records, in the order that they happened."""
+    site = open_site()
+    wanted, trail = _wanted(site, **filters), site.store.audit
+    end = trail.last_id()
+    so_far = replace(wanted, before_id=end + 1)
+    newest = [] if everything else trail.latest(so_far, last + 1)
+    records: Iterable[Record] = trail.scan(so_far) if everything else reversed(newest[:last])
+    if follow:
+        _print_lines(_followed(site, wanted, records, end), as_json, site.settings.zone, flush=True)
+    elif as_json:
+        write_json_list(sys.stdout, map(record_as_json, records))
+    elif not _print_lines(records, as_json, site.settings.zone) and not newest:
+        remark("No records match.")
+    if newest[last:]:
+        remark(f"These are the newest {last}. For more, add --last N or --all.")
+
+
+@audit.command()
+@output_argument
+@_filters
+@click.option("--json/--csv", "as_json", default=None, help="Default: JSON if FILE ends in .json, and otherwise CSV.")
+def export(path: Path, as_json: bool | None, **filters: Any) -> None:
+    """Write the trail, or part of it, as CSV or JSON.
+
+    FILE may be - for standard output.
+    """
+    office = open_office()
+    wanted = _wanted(office.site, **filters)
+    if file_or_stdout(path) is None:
+        office.exports.audit(None, wanted, as_json)
+        return
+    with progress("Writing") as advance:
+        count = office.exports.audit(path, wanted, as_json, advance)
+    say(f"Wrote {counted(count, 'record')} to {path}.")
+
+
+@audit.command()
+@click.option("--expect", metavar="LINK", help="The last link of an earlier check. The trail must still hold it.")
+@json_option
+def check(expect: str | None, as_json: bool) -> None:
+    """Find out whether any record was changed, removed or cut off.
+
+    Exits 1 if so. Keep the last link away from this machine: with --expect, it catches even someone who has the key.
+    """
+    from persv.store.audit_check import check_trail
+    from persv.store.chain import Link
+
+    if expect is not None and not re.fullmatch(r"0:|[0-9]{1,18}:[0-9a-f]{32}", expect := expect.strip().lower()):
+        raise click.BadParameter("give a last link whole, as `persv audit check` prints it", param_hint="--expect")
+    store, expected = open_site().store, Link.parse(expect) if expect else None
+    with progress("Checking") as advance:
+        found = check_trail(store, expected, advance)
+    if as_json:
+        say(to_json({"intact": not found.problems, **vars(found), "last": str(found.last)}))
+    elif found.problems:
+        say("\n  ".join(["The audit trail has been altered:", *found.problems]))
+    else:
+        say(f"The audit trail is intact: {counted(found.records, 'record')}.\nLast link: {found.last}")
+    if expected and (head := store.audit.head()) and expected.id <= head.pruned.id:
+        remark(f"Retention has deleted record {expected.id}, so that link proves nothing now.")
+    if found.problems:
+        raise SystemExit(1)
+
+
+def _wanted(
+    site: "Site",
+    person: str | None,
+    door: str | None,
+    operator: str | None,
+    kinds: tuple[str, ...],
+    admitted: bool | None,
+    alarms: bool,
+    since: str | None,
+    until: str | None,
+) -> "AuditFilter":
+    """A person, door or operator may be long gone, so an unknown one is no error."""
+    from persv.office.desk import spelled
+    from persv.store import AuditFilter
+
+    zone = site.settings.zone
+    return AuditFilter(
+        (*kinds, *ALARMS) if alarms else kinds,
+        person and printable(person),
+        door and (spelled(door, site.settings.doors) or printable(door)),
+        operator and (spelled(operator, site.store.operators.names()) or printable(operator)),
+        admitted,
+        since=moment(since, zone, "--since"),
+        until=moment(until, zone, "--until"),
+    )
+
+
+def _followed(site: "Site", wanted: "AuditFilter", earlier: Iterable[Record], seen: int) -> Iterator[Record]:
+    yield from earlier
+    while True:
+        time.sleep(POLL_SECONDS)
+        if (end := site.store.audit.last_id()) > seen:
+            yield from site.store.audit.scan(replace(wanted, after_id=seen, before_id=end + 1))
+        seen = end
+
+
+def _print_lines(records: Iterable[Record], as_json: bool, zone: tzinfo | None, flush: bool = False) -> int:
+    count = 0
+    for count, record in enumerate(records, start=1):
+        if count == 1 and not as_json:
+            print(_ROW("RECORD", "TIME", "WHAT", "PERSON", "DOOR", "DETAIL"))
+        print(to_json(record_as_json(record)) if as_json else _line(record, zone), flush=flush)
+    return count
+
+
+def _line(record: Record, zone: tzinfo | None) -> str:
+    how = "played call" if record.played else "by phone" if record.channel == "phone" else None
+    asides = ", ".join(filter(None, [how, record.operator and f"by {record.operator}"]))
+    detail = f"{explain(record)} ({asides})" if asides else explain(record)
+    when = clock.show_second(record.at, zone)
+    return one_line(_ROW(record.id, when, outcome(record), record.person_id or "-", record.door or "-", detail))
