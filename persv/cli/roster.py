@@ -61,6 +61,4 @@ def export(path: Path, group: str | None) -> None:
 def export_data(person_id: str, path: Path) -> None:
     """Write all that the site holds on a person to a zip file."""
     open_office().exports.person(person_id, path)
-    say(
-        f"Wrote the data of {person_id} to {path}. It is not encrypted, and may hold their voice: give it to them alone."
-    )
+    say(f"Wrote the data of {person_id} to {path}. It is not encrypted: give it to them alone.")

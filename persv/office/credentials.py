@@ -15,7 +15,6 @@ from persv.errors import PersvError
 from persv.office.desk import Desk
 from persv.office.directory import Directory
 from persv.office.files import text_file
-from persv.store.issuing import holders, store_digests
 from persv.tables import write_spreadsheet
 
 
@@ -44,7 +43,7 @@ class CredentialDesk(Desk):
     def lacking(self, kind: Kind, group: str | None = None, again: bool = False) -> list[Person]:
         """Who has none that is valid or, with `again`, whoever could use one: not the suspended or the expired."""
         now = clock.now()
-        served = set() if again else holders(self._store.database, kind, valid_at=now)
+        served = set() if again else self._store.credentials.holders(kind, valid_at=now)
         people = Directory(self._site).search(group=group, enrolled=False if kind is Kind.ENROLMENT else None)
         return [each for each in people if each.id not in served and standing(each, now) in (None, Refusal.NOT_STARTED)]
 
@@ -100,7 +99,7 @@ class CredentialDesk(Desk):
                     raise PersvError(
                         f"{person.id} is already enrolled; add --replace to let the code replace their voice"
                     )
-            store_digests(self._store.database, kind, digests, expires_at)
+            credentials.set_all(kind, digests, expires_at)
             self._store.audit.append_all(
                 [Entry(Topic.CREDENTIAL, self._operator, each, detail=detail) for each in secrets]
             )

@@ -55,7 +55,7 @@ class Directory:
     def search(
         self, text: str = "", group: str | None = None, state: str | None = None, enrolled: bool | None = None
     ) -> list[Person]:
-        group = group and existing(group, self._store.rules.groups(), "group")
+        group = None if group is None else existing(group, self._store.rules.groups(), "group")
         now = clock.now()
         return [
             person

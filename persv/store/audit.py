@@ -4,12 +4,13 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
 
 from persv import clock
+from persv.access.lockouts import CLOCK_SLACK
 from persv.access.records import Entry, Record, Topic
 from persv.store.chain import Chain, Head, Link
 from persv.store.database import Database
@@ -20,7 +21,6 @@ from persv.text import printable
 
 HEAD = "audit-head"
 BATCH = 5000  # records to a transaction, so that no reader or writer is held up
-CLOCK_SLACK = timedelta(minutes=10)  # between the machines of one site
 ANCHOR_BYTES = 64
 
 log = logging.getLogger(__name__)

@@ -1,12 +1,14 @@
 """PINs and codes, stored only as hashes."""
 
 import hmac
+from collections.abc import Mapping
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, delete, insert, or_, select
 
 from persv import clock
 from persv.access.credentials import Credential, Kind
+from persv.errors import PersvError
 from persv.store.database import Database
 from persv.store.schema import credentials
 from persv.store.vault import CODE_COST, Vault
@@ -31,9 +33,30 @@ class Credentials:
         """Even if it has expired."""
         return next((each for each in self.of(person_id) if hmac.compare_digest(each.digest, digest)), None)
 
-    def set(self, person_id: str, kind: Kind, digest: str, expires_at: datetime | None) -> None:
-        key = {"person_id": person_id, "kind": kind}
-        self._database.put(credentials, key, digest=digest, issued_at=clock.now(), expires_at=expires_at)
+    def holders(self, kind: Kind, valid_at: datetime) -> set[str]:
+        valid = or_(credentials.c.expires_at.is_(None), credentials.c.expires_at > valid_at)
+        with self._database.transaction() as connection:
+            return set(connection.scalars(select(credentials.c.person_id).where(credentials.c.kind == kind, valid)))
+
+    def set_all(self, kind: Kind, digests: Mapping[str, str], expires_at: datetime | None) -> None:
+        """By person's ID. Each replaces their earlier one of that kind."""
+        others = select(credentials.c.person_id, credentials.c.kind, credentials.c.digest).where(
+            credentials.c.kind != kind
+        )
+        if len(digests) == 1:
+            others = others.where(credentials.c.person_id.in_(digests))
+        common = {"kind": kind, "issued_at": clock.now(), "expires_at": expires_at}
+        with self._database.transaction(writes=True) as connection:
+            for person_id, other, digest in connection.execute(others).all():
+                if digests.get(person_id) == digest:
+                    raise PersvError(f"the {kind.label} must differ from their {Kind(other).label}")
+            if digests:
+                earlier = delete(credentials).where(
+                    credentials.c.person_id == bindparam("owner"), credentials.c.kind == kind
+                )
+                connection.execute(earlier, [{"owner": person_id} for person_id in digests])
+                rows = [{"person_id": person_id, "digest": digest, **common} for person_id, digest in digests.items()]
+                connection.execute(insert(credentials), rows)
 
     def remove(self, person_id: str, kind: Kind) -> bool:
         return self._database.remove(credentials, person_id=person_id, kind=kind)

@@ -10,9 +10,9 @@ def test_people_are_added_listed_and_removed(persv):
     assert "keypad number 0042" in persv("people", "add", "0042", "--name", "Zoë [bold] O'Neil").stdout
     persv("people", "add", "bob", "--name", "Bob", "--keypad", "7")
     assert persv("people", "list").stdout.splitlines() == [
-        "ID    KEYPAD  ENROLLED  REFRESHES  NAME",
-        "0042  0042    no        0          Zoë [bold] O'Neil",
-        "bob   7       no        0          Bob",
+        "ID    KEYPAD  ENROLLED  REFRESHES  NAME               STATE   GROUPS",
+        "0042  0042    no        0          Zoë [bold] O'Neil  active  default",
+        "bob   7       no        0          Bob                active  default",
     ]
     assert persv("people", "remove", "0042").exit_code == 0
     [bob] = json.loads(persv("people", "list", "--json").stdout)
