@@ -1,4 +1,5 @@
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -69,3 +70,21 @@ def test_a_topic_that_is_forbidden_is_reported_and_does_not_block_the_other(tmp_
             assert wait_until(lambda: ids(watcher, "persv/events")) == [1]
             with pytest.raises(PersvError, match="refused a message on persv/check"):
                 announcer.check()
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (b"\x20\x02\x00\x01", "must speak MQTT 5"),
+        (b"\x20\x04\x00\x00\x01\xff", "did not answer"),
+        (b"HTTP/1.1 400 Bad Request\r\n\r\n" * 9, "did not answer"),
+    ],
+)
+def test_a_peer_that_is_no_modern_broker_is_named(answer, message):
+    with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor() as pool:
+        checking = pool.submit(Announcer(EventSettings(broker=f"mqtt://127.0.0.1:{server.getsockname()[1]}")).check)
+        with server.accept()[0] as connection:
+            connection.recv(1000)
+            connection.sendall(answer)
+        with pytest.raises(PersvError, match=message):
+            checking.result()

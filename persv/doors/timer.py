@@ -3,7 +3,6 @@
 import syslog
 import threading
 import time
-from contextlib import suppress
 
 from persv.doors.outputs import Output
 from persv.errors import PersvError
@@ -66,8 +65,7 @@ class Timer:
                 if not self._unlocked:
                     self._changed.wait()
                 elif (left := self._locks_at - time.monotonic()) > 0:
-                    with suppress(Exception):  # nothing may keep the lock from coming
-                        self._unlocked.keep_alive()
+                    self._unlocked.keep_alive()
                     self._changed.wait(min(left, TICK_SECONDS))
                 elif not self._try_to_lock(self._unlocked):
                     self._changed.wait(RETRY_SECONDS)

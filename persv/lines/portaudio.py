@@ -38,8 +38,8 @@ class Device:
             rate = own_rate
         settings |= {"samplerate": rate, "blocksize": round(rate * BLOCK_SECONDS)}
         if self._direction == "input":
-            self._heard = heard = queue.SimpleQueue()
-            self._stream = sounddevice.RawInputStream(**settings, callback=lambda block, *_: heard.put(bytes(block)))
+            self._heard = queue.SimpleQueue()
+            self._stream = sounddevice.RawInputStream(**settings, callback=self._hear)
         else:
             self._stream = sounddevice.RawOutputStream(**settings)
         return rate
@@ -59,6 +59,9 @@ class Device:
     def close(self) -> None:
         self._stream.stop()  # which lets what was written play out
         self._stream.close()
+
+    def _hear(self, block: Any, *_: object) -> None:
+        self._heard.put(bytes(block))
 
 
 def serve(device: Device, parent: Connection) -> None:

@@ -80,18 +80,18 @@ class Link:
 
     def subscribe(self, topic: str, on_message: Callable[[bytes, bool], None], deadline: float) -> None:
         """`on_message` is given each message, and whether it is an old one that the broker had retained."""
-        self._client.on_message = lambda _client, _data, message: on_message(message.payload, message.retain)
+        self._client.on_message = lambda _client, _data, message: on_message(bytes(message.payload), message.retain)
         code = self._answer(self._client.subscribe(topic)[1] or -1, deadline)
         if code is None or code.is_failure:
             raise PersvError(f"{self.name} did not let persv subscribe to {topic}; let this user read there")
 
     def wait_until(self, done: Callable[[], object], deadline: float) -> bool:
         while not done() and self._socket and time.monotonic() < deadline:
-            self._client.loop(min(seconds_until(deadline), 1))
+            self._exchange(min(seconds_until(deadline), 1))
         return bool(done())
 
     def keep_alive(self) -> None:
-        self._client.loop(0)
+        self._exchange(0)
 
     def close(self) -> None:
         """Say goodbye, so that the broker forgets the will."""
@@ -110,6 +110,12 @@ class Link:
     def _socket(self) -> socket.socket | None:
         current = cast(socket.socket | None, self._client.socket())
         return current if current and current.fileno() >= 0 else None
+
+    def _exchange(self, seconds: float) -> None:
+        try:
+            self._client.loop(seconds)
+        except Exception:  # paho raises errors of many kinds when a peer does not speak MQTT
+            self.abort()
 
     def _answer(self, number: int, deadline: float) -> ReasonCode | None:
         if not self.wait_until(lambda: number in self._answers, deadline):

@@ -1,8 +1,12 @@
 import base64
+import ctypes
 import hashlib
 import os
 import signal
+import socket
+import struct
 import threading
+import time
 from urllib.request import parse_http_list, parse_keqv_list
 
 import pytest
@@ -10,11 +14,16 @@ import pytest
 from broker import free_port
 from certificates import make_certificate
 from persv.doors import wired
+from persv.doors.outputs.http import HttpOutput
 from persv.errors import PersvError
+from persv.network import Unconfirmed
+from persv.settings.doors import DoorSettings
 from relays import HttpRelay, holder_of
 from waiting import wait_until
 
 OK = (200, {}, b"")
+ATTACH_FILTER, DETACH_FILTER = 26, 27
+DROP_LONG_PACKETS = [(0x80, 0, 0, 0), (0x25, 0, 1, 600), (6, 0, 0, 0), (6, 0, 0, 0xFFFF)]  # in BPF: over 600 bytes
 
 
 def paths(relay):
@@ -97,6 +106,21 @@ def test_a_relay_that_stalls_finds_no_unlock_when_it_wakes(http, connect, monkey
     http.wake()
     door.unlock(0.1)
     assert paths(http) == ["/on?timer=1"]
+
+
+def test_an_unlock_that_the_network_loses_is_not_delivered_when_it_mends(monkeypatch):
+    program = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in DROP_LONG_PACKETS))
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setsockopt(socket.SOL_SOCKET, ATTACH_FILTER, struct.pack("HL", 4, ctypes.addressof(program)))
+        url = f"http://127.0.0.1:{server.getsockname()[1]}/on?{'x' * 900}{{seconds}}"
+        output = HttpOutput(DoorSettings(kind="http", unlock_url=url))
+        monkeypatch.setattr(output, "check", lambda deadline: None)  # the network fails just after it
+        with pytest.raises(Unconfirmed):
+            output.unlock(5, time.monotonic() + 1)
+        with server.accept()[0] as connection:
+            connection.setsockopt(socket.SOL_SOCKET, DETACH_FILTER, 0)
+            with pytest.raises(ConnectionResetError):
+                connection.recv(100)
 
 
 def test_a_relay_that_takes_the_unlock_and_never_answers_is_locked(http, connect, monkeypatch):

@@ -15,7 +15,7 @@ class Output(Protocol):
         """Send nothing after the deadline. Raise Unconfirmed if it may have unlocked, or PersvError if it has not."""
 
     def keep_alive(self) -> None:
-        """Called several times a second while it is unlocked."""
+        """Called several times a second while it is unlocked. It never raises."""
 
     def lock(self, deadline: float) -> None: ...
 
