@@ -1,8 +1,8 @@
 """A site: one folder with its settings, its database and the key to what is encrypted there."""
 
-import os
 import secrets
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from datetime import timedelta
 from pathlib import Path
 from typing import Self
@@ -16,8 +16,10 @@ from persv.errors import PersvError
 from persv.settings import SHIPPED, Settings
 from persv.store import Store
 from persv.store.retention import tidy_unattended
+from persv.store.staging import Staging
 from persv.store.store import DATABASE
 from persv.store.vault import KEY_BYTES
+from persv.whole_files import write_whole
 
 CONFIG = "config.yaml"
 KEY = "site.key"
@@ -51,17 +53,20 @@ class SiteFiles:
 
 
 class Site(SiteFiles):
-    def __init__(self, folder: Path | None = None) -> None:
+    def __init__(self, folder: Path | None = None, create: bool = False) -> None:
         folder = folder or default_folder()
-        key = read_key(folder)
-        super().__init__(folder, read_document(folder / CONFIG, Settings))
-        if not (self.settings.database_url or (self.folder / DATABASE).exists()):
-            raise PersvError(
-                f"{self.folder / DATABASE} is missing; run `persv restore`, or `persv init` to start afresh"
-            )
-        self.store = Store(self.folder, key, self.settings.database_url)
-        self._resources = ExitStack()
-        self._resources.callback(self.store.close)
+        staging = Staging(folder)
+        with folder_errors(f"cannot open the site in {folder}"), ExitStack() as resources:
+            staging.finish_committed()
+            key = read_key(folder)
+            super().__init__(folder, read_document(folder / CONFIG, Settings))
+            if not (self.settings.database_url or (folder / DATABASE).exists()):
+                raise PersvError(f"{folder / DATABASE} is missing; run `persv restore`, or `persv init` to start afresh")
+            self.store = resources.enter_context(closing(Store(folder, key, self.settings.database_url, opened=False)))
+            self.store.open(create)
+            if staging.resolve_abandoned(self.store):
+                self.settings = read_document(folder / CONFIG, Settings)
+            self._resources = resources.pop_all()
         if self.settings.events.enabled:
             self._announce_records()
 
@@ -69,16 +74,15 @@ class Site(SiteFiles):
     def create(cls, folder: Path | None = None) -> Self:
         """Make whatever the site lacks. Nothing that exists is changed."""
         folder = folder or default_folder()
-        try:
+        with folder_errors(f"cannot make a site in {folder}"):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            _create_private(folder / CONFIG, shipped.CONFIG.read_bytes())
-            if not (folder / DATABASE).exists():  # a new key would only hide that the old one is lost
-                _create_private(folder / KEY, secrets.token_bytes(KEY_BYTES))
-                if not read_document(folder / CONFIG, Settings).database_url:
-                    _create_private(folder / DATABASE, b"")
-        except OSError as error:
-            raise PersvError(f"cannot make a site in {folder}: {error.strerror}") from error
-        return cls(folder)
+            with Staging(folder).alone(wait=True):
+                _create_private(folder / CONFIG, shipped.CONFIG.read_bytes())
+                if not (folder / DATABASE).exists():  # a new key would only hide that the old one is lost
+                    _create_private(folder / KEY, secrets.token_bytes(KEY_BYTES))
+                    if not read_document(folder / CONFIG, Settings).database_url:
+                        _create_private(folder / DATABASE, b"")
+        return cls(folder, create=True)
 
     @property
     def backoff(self) -> Backoff:
@@ -105,16 +109,20 @@ class Site(SiteFiles):
 
 
 def read_key(folder: Path) -> bytes:
-    try:
+    with folder_errors(f"cannot read {folder}"):
         if not any((folder / name).exists() for name in (DATABASE, KEY)):
             raise PersvError(f"there is no site in {folder}; make one with `persv init`, or give --site")
-        key = (folder / KEY).read_bytes()
+    return read_key_file(folder / KEY)
+
+
+def read_key_file(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            key = file.read(KEY_BYTES + 1)
     except OSError as error:
-        raise PersvError(
-            f"cannot read {error.filename}: {error.strerror}; check its owner, or put back your copy"
-        ) from error
+        raise PersvError(f"cannot read {path}: {error.strerror}; check its owner, or put back your copy") from error
     if len(key) != KEY_BYTES:
-        raise PersvError(f"{folder / KEY} is damaged; put back your copy of it")
+        raise PersvError(f"{path} is damaged; put back your copy of it")
     return key
 
 
@@ -122,9 +130,14 @@ def default_folder() -> Path:
     return platformdirs.user_data_path("persv", appauthor=False)
 
 
+@contextmanager
+def folder_errors(failure: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise PersvError(f"{failure}: {error.strerror}") from error
+
+
 def _create_private(path: Path, content: bytes) -> None:
     if not path.exists():
-        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+        write_whole(path, content)

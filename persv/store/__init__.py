@@ -1,7 +1,7 @@
 """A site's database: people, their encrypted voices, the rules, and the audit trail."""
 
 from persv.store.audit import AuditFilter
-from persv.store.database import StoreUnavailable
+from persv.store.backends import StoreUnavailable
 from persv.store.enrolments import Enrolment, Prints, Recording
 from persv.store.heard import Heard
 from persv.store.store import Store

@@ -19,6 +19,7 @@ class Findings:
     records: int = 0
     last: Link = field(default_factory=Link)  # kept elsewhere, it lets a later check prove all that came before
     problems: list[str] = field(default_factory=list)
+    losses: list[Record] = field(default_factory=list)  # restores that say which records were lost before them
 
 
 def check_trail(
@@ -33,7 +34,7 @@ def check_trail(
             findings.problems.append("the sealed note of where the trail begins and ends is missing or altered")
         marks += [head.last] if head else []
         try:
-            for problem in _walk(store, head, marks, findings, advance):
+            for problem in _walk(store, head, marks, expected, findings, advance):
                 findings.problems.append(problem)
                 if len(findings.problems) == MAX_PROBLEMS:
                     return findings
@@ -46,7 +47,12 @@ def check_trail(
 
 
 def _walk(
-    store: Store, head: Head | None, marks: list[Link], findings: Findings, advance: Callable[[int], None]
+    store: Store,
+    head: Head | None,
+    marks: list[Link],
+    expected: Link | None,
+    findings: Findings,
+    advance: Callable[[int], None],
 ) -> Iterator[str]:
     marked = {mark.id for mark in marks}
     with store.database.transaction() as connection:
@@ -55,11 +61,16 @@ def _walk(
             for row in rows.mappings():
                 record, previous = Record(**row), findings.last
                 here = Link(record.id, record.seal)
+                follows = record.seal == store.audit.chain.seal(previous.seal, record.id, record.at, record)
                 if record.id <= previous.id or (head and record.id > head.last.id):
                     yield f"record {record.id} was added by something other than persv"
+                elif record.id > previous.id + 1 and follows and record.kind == Topic.RESTORE:
+                    findings.losses.append(record)
+                    if expected and previous.id < expected.id < record.id:
+                        yield f"record {expected.id} was lost when a backup was restored, as record {record.id} says"
                 elif record.id > previous.id + 1:
                     yield f"{_records(previous.id + 1, record.id - 1)} removed"
-                elif record.seal != store.audit.chain.seal(previous.seal, record.id, record.at, record):
+                elif not follows:
                     yield f"record {record.id} was changed"
                 elif record.id in marked and any(mark.id == record.id and mark != here for mark in marks):
                     yield f"the trail up to record {record.id} was written anew"

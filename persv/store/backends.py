@@ -1,75 +1,68 @@
-"""What differs between SQLite and PostgreSQL."""
+"""What each kind of database must provide, and the ways in which one fails."""
 
-import sqlite3
-from pathlib import Path
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
 from typing import Any
 
-from sqlalchemy import URL, Connection, create_engine, event, exc, make_url
+from sqlalchemy import Connection, Engine, QueuePool, Table, exc
 
 from persv.errors import PersvError
 
 BUSY_SECONDS = 15
 CONNECTIONS = 8  # of one process
-WRITERS_LOCK = 0x7065727376  # "persv"
 
 
-class SQLite:
-    def __init__(self, path: Path) -> None:
-        self.name = str(path)
-        self.engine = create_engine(
-            # Opened so, a file that has gone is an error. Otherwise SQLite would make a new and empty one.
-            URL.create("sqlite", database=path.absolute().as_uri(), query={"mode": "rw", "uri": "true"}),
-            connect_args={"timeout": BUSY_SECONDS},
-            **_pool(),
-        )
-        event.listen(self.engine, "connect", self._configure)
+class StoreUnavailable(PersvError):
+    """The database is locked, full or out of reach. That says nothing against the data in it."""
 
-    def begin(self, connection: Connection, writes: bool) -> None:
-        # A writer locks at once: SQLite would fail, not wait, if a reader later found another writer ahead.
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
 
+class StoreDamaged(PersvError):
+    """Waiting will not help."""
+
+    def __init__(self, database: str, cause: object) -> None:
+        super().__init__(f"the database {database} is damaged ({one_line(cause)}); run `persv restore`")
+
+
+class Backend(ABC):
+    name: str  # for messages and records, so with no password
+    engine: Engine
+
+    def __init__(self) -> None:
+        self.patience = BUSY_SECONDS
+        self._pool: dict[str, Any] = {
+            "poolclass": QueuePool,
+            "pool_size": CONNECTIONS,
+            "max_overflow": 0,
+            "pool_timeout": BUSY_SECONDS,
+            "pool_use_lifo": True,
+        }
+
+    @abstractmethod
+    def transaction(self, writes: bool, long: bool) -> AbstractContextManager[Connection]:
+        """A writer waits its turn. A `long` one may pause between statements."""
+
+    @abstractmethod
+    def explain(self, error: exc.DBAPIError) -> PersvError: ...
+
+    @abstractmethod
+    def settle(self) -> None:
+        """Make any lasting settings, now that the database is known to be this site's."""
+
+    @abstractmethod
     def scrub(self) -> bool:
-        with self.engine.connect() as connection:
-            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+        """Clear deleted rows out of the files. False if a reader still needs them."""
 
-    @staticmethod
-    def _configure(connection: sqlite3.Connection, _record: object) -> None:
-        connection.isolation_level = None  # left to itself, sqlite3 begins no transaction for reads or migrations
-        connection.execute("PRAGMA journal_mode = WAL")  # a backup or a long list must not hold a door up
-        connection.execute("PRAGMA synchronous = FULL")
-        connection.execute("PRAGMA foreign_keys = ON")
-        connection.execute("PRAGMA secure_delete = ON")  # overwrite what is deleted
+    @abstractmethod
+    def damage(self, connection: Connection) -> str | None:
+        """What is wrong with the files, if the database can tell. It reads all of them."""
 
+    @abstractmethod
+    def last_id(self, connection: Connection, table: Table) -> int:
+        """The highest that was ever given out."""
 
-class PostgreSQL:
-    def __init__(self, url: str) -> None:
-        try:
-            address = make_url(url).set(drivername="postgresql+psycopg")
-            # Without these, a server that vanished would hang a door, and a client that froze would hang every other.
-            patience = {"connect_timeout": 5, "tcp_user_timeout": 1000 * BUSY_SECONDS, "keepalives_idle": BUSY_SECONDS}
-            self.engine = create_engine(address, connect_args=patience, pool_pre_ping=True, **_pool())
-        except (exc.ArgumentError, ValueError):
-            raise PersvError("the database's URL must look like postgresql://USER:PASSWORD@HOST/NAME") from None
-        except ImportError as error:
-            raise PersvError('PostgreSQL needs an extra: run `pip install ".[postgres]"` in persv\'s folder') from error
-        self.name = f"{address.database} on {address.host or address.query.get('host', 'this machine')}"
-
-    def begin(self, connection: Connection, writes: bool) -> None:
-        if not writes:
-            connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-            return
-        connection.exec_driver_sql(
-            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;"  # so that it sees what the writer before it did
-            f"SET LOCAL lock_timeout = '{BUSY_SECONDS}s';"
-            f"SET LOCAL idle_in_transaction_session_timeout = '{BUSY_SECONDS - 5}s';"
-            f"SELECT pg_advisory_xact_lock({WRITERS_LOCK})"
-        )
-
-    def scrub(self) -> bool:
-        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-            connection.exec_driver_sql("VACUUM people, enrolments, recordings, heard, credentials")
-        return True
+    @abstractmethod
+    def set_last_id(self, connection: Connection, table: Table, number: int) -> None: ...
 
 
-def _pool() -> dict[str, Any]:
-    return {"pool_size": CONNECTIONS, "max_overflow": 0, "pool_timeout": BUSY_SECONDS, "pool_use_lifo": True}
+def one_line(cause: object) -> str:
+    return " ".join(str(cause).split())

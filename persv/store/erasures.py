@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import delete, insert, select, update
 
 from persv import clock
 from persv.access.lockouts import Scope
@@ -15,7 +15,10 @@ from persv.errors import PersvError
 from persv.store.database import Database
 from persv.store.schema import enrolments, erasures, heard, lockouts, people
 from persv.store.vault import Vault
+from persv.whole_files import give_to_owner, sync_folder
 
+PERSONAL_SCOPES = Scope.DOOR, Scope.PHONE
+NO_VOICE = {"voice_quality": None, "voice_used_at": None}
 _WHO = select(people.c.id, people.c.added_at, enrolments.c.enrolled_at).select_from(people.outerjoin(enrolments))
 
 
@@ -34,69 +37,69 @@ class Erasures:
     def erase(self, person_id: str, whole: bool) -> None:
         """A person with all that is theirs, or their voice alone. Their audit records stay."""
         with self._database.transaction(writes=True) as connection:
+            self.note(person_id, whole)
+            if whole:
+                own = lockouts.c.scope.in_(PERSONAL_SCOPES), lockouts.c.subject == person_id
+                connection.execute(delete(lockouts).where(*own))
+                connection.execute(delete(people).filter_by(id=person_id))
+            else:
+                for table in (enrolments, heard):
+                    connection.execute(delete(table).filter_by(person_id=person_id))
+                connection.execute(update(people).filter_by(id=person_id).values(NO_VOICE))
+
+    def note(self, person_id: str, whole: bool) -> None:
+        """In the transaction that deletes them or their voice, before it does."""
+        with self._database.transaction(writes=True) as connection:
             who = connection.execute(_WHO.where(people.c.id == person_id)).one()
             now = clock.now()
-            erasure = Erasure(self._token(who.id, who.added_at), max(now, who.enrolled_at or now), whole)
-            self._remember(connection, [erasure])
-            self._delete(connection, person_id, whole)
+            erasure = Erasure(self.token(who.id, who.added_at), max(now, who.enrolled_at or now), whole)._asdict()
+            if not connection.execute(select(erasures).filter_by(**erasure)).first():
+                connection.execute(insert(erasures), erasure)
+            # Only once it has happened, or a later restore would carry out an erasure that was rolled back.
+            self._database.after_commit(self.update_log)
+            self._database.after_commit(self._database.scrub)
 
-    def known(self) -> set[Erasure]:
-        with self._database.transaction() as connection:
-            return {Erasure(*row) for row in connection.execute(select(erasures))} | read_log(self._log)
-
-    def apply(self, known: Iterable[Erasure]) -> list[str]:
-        """Repeat erasures on a database that is older than they are. Gives the IDs of the people affected."""
-        removed, voice_erased_at = set(), {}
-        for erasure in sorted(known := set(known)):
-            voice_erased_at[erasure.token] = erasure.at
-            removed |= {erasure.token} if erasure.whole else set()
-        affected = []
-        with self._database.transaction(writes=True) as connection:
-            self._remember(connection, known)
-            for person_id, added_at, enrolled_at in connection.execute(_WHO).all():
-                token = self._token(person_id, added_at)
-                erased_at = voice_erased_at.get(token)
-                if token in removed or (enrolled_at and erased_at and enrolled_at <= erased_at):
-                    self._delete(connection, person_id, whole=token in removed)
-                    affected.append(person_id)
-        return affected
-
-    def _token(self, person_id: str, added_at: datetime) -> str:
+    def token(self, person_id: str, added_at: datetime) -> str:
         return self._vault.mac("erasure", f"{person_id} {added_at.isoformat(timespec='microseconds')}")
 
-    def _remember(self, connection: Connection, wanted: Iterable[Erasure]) -> None:
-        new = [each for each in wanted if not connection.execute(select(erasures).filter_by(**each._asdict())).first()]
-        if new:
-            connection.execute(insert(erasures), [each._asdict() for each in new])
-            # Only once it has happened, or a later restore would carry out an erasure that was rolled back.
-            self._database.after_commit(lambda: self._append_to_log(new))
+    def stored(self) -> set[Erasure]:
+        with self._database.transaction() as connection:
+            return {Erasure(*row) for row in connection.execute(select(erasures))}
 
-    def _delete(self, connection: Connection, person_id: str, whole: bool) -> None:
-        if whole:
-            own = lockouts.c.scope.in_([Scope.DOOR, Scope.PHONE]), lockouts.c.subject == person_id
-            connection.execute(delete(lockouts).where(*own))
-            connection.execute(delete(people).filter_by(id=person_id))
-        else:
-            for table in (enrolments, heard):
-                connection.execute(delete(table).filter_by(person_id=person_id))
-            connection.execute(update(people).filter_by(id=person_id).values(voice_quality=None, voice_used_at=None))
-        self._database.after_commit(self._database.scrub)
+    def adopt(self, known: Iterable[Erasure]) -> None:
+        """Remember erasures that this database already obeys."""
+        with self._database.transaction(writes=True) as connection:
+            if new := set(known) - self.stored():
+                connection.execute(insert(erasures), [each._asdict() for each in new])
+            self._database.after_commit(self.update_log)
 
-    def _append_to_log(self, new: list[Erasure]) -> None:
+    def update_log(self) -> None:
+        """Add what the log lacks, such as an erasure on another machine, or by a process that was then killed."""
+        new = sorted(self.stored() - read_log(self._log))
+        if not new and self._log.exists():
+            return
         try:
             with os.fdopen(os.open(self._log, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "w") as file:
                 # The line break leads, so that a line cut short by a power failure spoils no other.
                 file.writelines(f"\n{each.token} {each.at.isoformat()} {int(each.whole)}" for each in new)
                 file.flush()
                 os.fsync(file.fileno())
+            give_to_owner(self._log, self._log.parent)
+            sync_folder(self._log.parent)
         except OSError as error:
-            raise PersvError(f"the erasure is done, but cannot be noted in {self._log}: {error.strerror}") from error
+            raise PersvError(
+                f"what was erased is gone, but cannot be noted in {self._log} ({error.strerror}); run `persv tidy`"
+            ) from error
 
 
 def read_log(path: Path) -> set[Erasure]:
+    try:
+        lines = path.read_text(errors="replace").splitlines() if path.exists() else []
+    except OSError as error:
+        raise PersvError(f"cannot read {path}: {error.strerror}") from error
     found = set()
-    for line in path.read_text(errors="replace").splitlines() if path.exists() else []:
+    for line in lines:
         with suppress(ValueError):
             token, at, whole = line.split()
-            found.add(Erasure(token, datetime.fromisoformat(at), whole == "1"))
+            found.add(Erasure(token, datetime.fromisoformat(at).astimezone(UTC), whole == "1"))
     return found

@@ -1,4 +1,7 @@
-"""The tables as they are now. A change here needs a migration in `migrations/versions`, and a new `REVISION`."""
+"""The tables as they are now. A change here needs a migration in `migrations/versions`, and a new `REVISION`.
+
+Backups hold rows of these tables, so `keeping/archive.py` must then bring older rows up to date too.
+"""
 
 from datetime import UTC, datetime
 
@@ -38,6 +41,9 @@ class Moment(TypeDecorator[datetime]):
         return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
 
 
+_LargeId = BigInteger().with_variant(Integer, "sqlite")  # whose integers all have 64 bits
+
+
 def _owner(primary_key: bool = True) -> Column[str]:
     return Column("person_id", ForeignKey("people.id", ondelete="CASCADE"), primary_key=primary_key, nullable=False)
 
@@ -70,7 +76,7 @@ people = Table(
 enrolments = Table(
     "enrolments",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", _LargeId, primary_key=True),
     Column("person_id", ForeignKey("people.id", ondelete="CASCADE"), nullable=False, unique=True),
     Column("enrolled_at", Moment, nullable=False),
     Column("consent", String, nullable=False),
@@ -161,7 +167,7 @@ state = Table("state", metadata, Column("name", String, primary_key=True), Colum
 audit = Table(
     "audit",
     metadata,
-    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True, autoincrement=False),
+    Column("id", _LargeId, primary_key=True, autoincrement=False),
     Column("at", Moment, nullable=False),
     Column("kind", String, nullable=False),
     Column("operator", String),

@@ -3,6 +3,7 @@
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+from persv.errors import PersvError
 from persv.store.audit import Audit
 from persv.store.credentials import Credentials
 from persv.store.database import Database
@@ -25,14 +26,11 @@ ERASURES = "erasures.log"
 class Store:
     """Threads may share one."""
 
-    def __init__(self, folder: Path, key: bytes, url: str | None = None) -> None:
-        """In PostgreSQL at `url`, or else in the folder's SQLite file."""
+    def __init__(self, folder: Path, key: bytes, url: str | None = None, opened: bool = True) -> None:
+        """In PostgreSQL at `url`, or else in the folder's SQLite file. Until it is opened, nothing is checked."""
         self.vault = Vault(key)
         self.database = Database(url or folder / DATABASE, self.vault)
         self.state = State(self.database)
-        if self.state.get("key-check") != self.vault.key_check:
-            self.close()
-            raise self.vault.mismatch()
         self.people = People(self.database)
         self.enrolments = Enrolments(self.database, self.vault, self.people)
         self.heard = HeardTable(self.database, self.vault)
@@ -42,14 +40,24 @@ class Store:
         self.lockouts = Lockouts(self.database)
         self.operators = Operators(self.database, self.vault)
         self.audit = Audit(self.database, self.vault, self.state, folder / ANCHOR)
+        if opened:
+            self.open()
+
+    def open(self, create: bool = False) -> None:
+        """Only with `create` does an empty database become a site. Otherwise it would hide that one was lost."""
+        try:
+            self.database.open(create)
+        except PersvError:
+            self.close()
+            raise
 
     def transaction(self, writes: bool = True) -> AbstractContextManager[object]:
         """All that is done inside it happens together or not at all, and no other writer comes between."""
         return self.database.transaction(writes)
 
     def ping(self) -> None:
-        """Raises PersvError if the database cannot be read."""
-        self.state.get("key-check")
+        """Raises PersvError if the database cannot be read, or no longer holds the site."""
+        self.database.check()
 
     def close(self) -> None:
         self.database.close()

@@ -23,11 +23,8 @@ class Vault:
     def __init__(self, key: bytes) -> None:
         self._cipher = AESGCM(key)
         self._mac_key = hmac.digest(key, b"persv mac key", "sha256")
-
-    @property
-    def key_check(self) -> str:
-        """Tells this key from any other, and gives nothing of it away."""
-        return self.mac("key check", "")
+        self.backup_key = hmac.digest(key, b"persv backup key", "sha256")
+        self.key_check = self.mac("key check", "")  # tells this key from any other, and gives nothing of it away
 
     def mismatch(self) -> PersvError:
         return PersvError("the key is another site's; put back the site.key that belongs to this database")

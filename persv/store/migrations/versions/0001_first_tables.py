@@ -6,6 +6,8 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+LARGE_ID = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+
 
 def upgrade() -> None:
     op.create_table(
@@ -17,7 +19,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "enrolments",
-        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("id", LARGE_ID, primary_key=True),
         sa.Column("person_id", sa.String, sa.ForeignKey("people.id", ondelete="CASCADE"), nullable=False, unique=True),
         sa.Column("enrolled_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("consent", sa.String, nullable=False),
@@ -30,7 +32,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "recordings",
-        sa.Column("enrolment_id", sa.Integer, sa.ForeignKey("enrolments.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("enrolment_id", LARGE_ID, sa.ForeignKey("enrolments.id", ondelete="CASCADE"), primary_key=True),
         sa.Column("position", sa.Integer, primary_key=True),
         sa.Column("digits", sa.String, nullable=False),
         sa.Column("audio", sa.LargeBinary, nullable=False),
