@@ -54,23 +54,22 @@ def _walk(
     findings: Findings,
     advance: Callable[[int], None],
 ) -> Iterator[str]:
-    marked = {mark.id for mark in marks}
+    chain, marked = store.audit.chain, {mark.id for mark in marks}
     with store.database.transaction() as connection:
         rows = connection.execute(select(audit).order_by(audit.c.id), execution_options={"yield_per": BATCH})
         with rows:
             for row in rows.mappings():
                 record, previous = Record(**row), findings.last
                 here = Link(record.id, record.seal)
-                follows = record.seal == store.audit.chain.seal(previous.seal, record.id, record.at, record)
                 if record.id <= previous.id or (head and record.id > head.last.id):
                     yield f"record {record.id} was added by something other than persv"
-                elif record.id > previous.id + 1 and follows and record.kind == Topic.RESTORE:
+                elif chain.resumes(previous, record):
                     findings.losses.append(record)
                     if expected and previous.id < expected.id < record.id:
                         yield f"record {expected.id} was lost when a backup was restored, as record {record.id} says"
                 elif record.id > previous.id + 1:
                     yield f"{_records(previous.id + 1, record.id - 1)} removed"
-                elif not follows:
+                elif not chain.follows(previous, record):
                     yield f"record {record.id} was changed"
                 elif record.id in marked and any(mark.id == record.id and mark != here for mark in marks):
                     yield f"the trail up to record {record.id} was written anew"

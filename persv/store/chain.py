@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
 
-from persv.access.records import Entry, Record
+from persv.access.records import Entry, Record, Topic
 from persv.store.vault import Vault
 
 _WORDS = attrgetter("kind", "operator", "person_id", "door", "detail", "channel", "digits", "reason")
@@ -55,6 +55,13 @@ class Chain:
         scores = [None if value is None else value + 0.0 for value in (entry.score, entry.threshold)]
         when = at.isoformat(timespec="microseconds")
         return self._vault.mac("record", json.dumps([previous, number, when, _WORDS(entry), _FLAGS(entry), scores]))
+
+    def follows(self, previous: Link, record: Record) -> bool:
+        return record.seal == self.seal(previous.seal, record.id, record.at, record)
+
+    def resumes(self, previous: Link, record: Record) -> bool:
+        """Only a restore may skip numbers, and its seal still proves which record came before it."""
+        return record.kind == Topic.RESTORE and record.id > previous.id + 1 and self.follows(previous, record)
 
     def write_head(self, head: Head) -> str:
         text = f"{head.pruned} {head.last} {head.latest_time}"

@@ -12,6 +12,7 @@ from persv.access.credentials import Kind
 from persv.access.people import Quality
 from persv.errors import PersvError
 from persv.store.database import Database
+from persv.store.erasures import Erasures
 from persv.store.people import People
 from persv.store.schema import credentials, enrolments, heard, people, recordings
 from persv.store.vault import Vault
@@ -44,10 +45,11 @@ class Enrolment:
 
 
 class Enrolments:
-    def __init__(self, database: Database, vault: Vault, everyone: People) -> None:
+    def __init__(self, database: Database, vault: Vault, everyone: People, erasures: Erasures) -> None:
         self._database = database
         self._vault = vault
         self._people = everyone
+        self._erasures = erasures
 
     def check_may_add(self, person_id: str, replace: bool) -> None:
         if self._people.get(person_id).enrolled and not replace:
@@ -60,8 +62,9 @@ class Enrolments:
         now = clock.now()
         with self._database.transaction(writes=True) as connection:
             self.check_may_add(person_id, replace)
-            if connection.execute(delete(enrolments).filter_by(person_id=person_id)).rowcount:
-                self._database.after_commit(self._database.scrub)
+            if self._people.get(person_id).enrolled:  # perhaps by an impostor, whom no restore may bring back
+                self._erasures.note(person_id, whole=False)
+                connection.execute(delete(enrolments).filter_by(person_id=person_id))
             connection.execute(delete(credentials).filter_by(person_id=person_id, kind=Kind.ENROLMENT))
             # The recordings of the earlier enrolment have still been heard.
             connection.execute(update(heard).filter_by(person_id=person_id, kind="enrolled").values(kind="accepted"))
