@@ -61,7 +61,9 @@ class Site(SiteFiles):
             key = read_key(folder)
             super().__init__(folder, read_document(folder / CONFIG, Settings))
             if not (self.settings.database_url or (folder / DATABASE).exists()):
-                raise PersvError(f"{folder / DATABASE} is missing; run `persv restore`, or `persv init` to start afresh")
+                raise PersvError(
+                    f"{folder / DATABASE} is missing; run `persv restore`, or `persv init` to start afresh"
+                )
             self.store = resources.enter_context(closing(Store(folder, key, self.settings.database_url, opened=False)))
             self.store.open(create)
             if staging.resolve_abandoned(self.store):
