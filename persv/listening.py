@@ -8,7 +8,7 @@ import numpy as np
 from persv.access.messages import REPEAT_KEY, HungUp, Key, Silence
 from persv.arrays import Floats
 from persv.audio.endpointing import Endpointer
-from persv.lines import Line
+from persv.lines import BatchingLine, Line
 from persv.settings import DialogueSettings
 from persv.voices import Take
 
@@ -28,6 +28,7 @@ def listen(line: Line, limits: DialogueSettings, read: Callable[[Floats], Take])
         return read_once(samples).reading.finished
 
     endpointer = Endpointer(limits.wait_seconds, limits.pause_seconds, is_complete)
+    batch = line.batch if isinstance(line, BatchingLine) else lambda samples: None
     key = None
     with closing(line.listen()) as incoming:
         for item in incoming:
@@ -37,6 +38,7 @@ def listen(line: Line, limits: DialogueSettings, read: Callable[[Floats], Take])
                 key = item
             if isinstance(item, Key) or endpointer.feed(item):
                 break
+            batch(endpointer.samples_wanted)
     samples = endpointer.utterance()
     if samples is None:
         return key or Silence()

@@ -44,6 +44,11 @@ class Endpointer:
         self._next_look = SHORT_PAUSE_FRAMES  # the first frame at which a pause could be long enough to matter
         self._asked_at = 0  # the number of frames when `is_complete` was last asked
 
+    @property
+    def samples_wanted(self) -> int:
+        """Listening cannot be over before this many more have come."""
+        return self._next_look * FRAME - self._fed
+
     def feed(self, chunk: Floats) -> bool:
         """Take more audio, and tell whether listening is over."""
         self._pending.append(chunk)

@@ -1,7 +1,7 @@
 """Lines carry sound and keys between a person and the dialogue. They decide nothing."""
 
 from collections.abc import Generator
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from persv.access.messages import HungUp, Key, Say, Silence
 from persv.arrays import Floats
@@ -24,3 +24,11 @@ class Line(Protocol):
         """Make it the next key again."""
 
     def await_key(self, seconds: float) -> Key | Silence | HungUp: ...
+
+
+@runtime_checkable
+class BatchingLine(Protocol):
+    """A line that saves work if it need not hand over every chunk as it comes."""
+
+    def batch(self, samples: int) -> None:
+        """The listener has no use for the next chunk until it is this long."""

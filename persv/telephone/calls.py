@@ -16,8 +16,8 @@ from persv.telephone.admission import Capacity, Refused, Route, Routes
 from persv.telephone.line import TelephoneLine
 from persv.telephone.messages import Ringing
 from persv.telephone.monitor import Metrics
+from persv.telephone.turns import SharedVoices
 from persv.visit import Visit
-from persv.voices import Voices
 
 REFUSAL_LOG_SECONDS = 1  # between lines with one reason; the metric counts them all
 MAX_NUMBER_LOGGED = 32
@@ -26,7 +26,9 @@ log = structlog.get_logger(__name__)
 
 
 class Calls:
-    def __init__(self, site: Site, voices: Voices, routes: Routes, doors: Mapping[str, Door], metrics: Metrics) -> None:
+    def __init__(
+        self, site: Site, voices: SharedVoices, routes: Routes, doors: Mapping[str, Door], metrics: Metrics
+    ) -> None:
         self.capacity = Capacity(site.settings.telephone)
         self._site = site
         self._voices = voices
@@ -40,6 +42,8 @@ class Calls:
         """Return at once: the other calls of this kind are waiting."""
         try:
             route = self._routes.find(ringing.number, ringing.peer if kind == "sip" else None)
+            if self._voices.turns.overloaded:
+                raise Refused("overloaded")
             self.capacity.take(ringing.peer, time.monotonic())
         except Refused as reason:
             line.hang_up()

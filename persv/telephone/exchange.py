@@ -100,7 +100,8 @@ class Exchange:
 
     def _obey(self, order: Order) -> None:
         if leg := self._legs.get(order.call):
-            leg.obey(order, time.monotonic())
+            with suppress(LineDown):  # which the next tick finds too
+                leg.obey(order, time.monotonic())
 
 
 def run_exchange(trunk: Trunk, server: Connection) -> None:

@@ -26,7 +26,6 @@ RING_SECONDS = 10  # for the server to answer
 STALL_SECONDS = 0.2  # without audio, after which the peer is taken to leave out its silences
 LOOK_BACK_BYTES = 2 * BYTES_PER_SECOND
 KEPT_BYTES = 6 * BYTES_PER_SECOND
-MIN_HEARD_BYTES = 2 * FRAME_BYTES  # halves how often a dialogue's thread is woken
 LINGER_SECONDS = 0.3  # for the last word to get through the buffers on the way
 
 
@@ -81,7 +80,7 @@ class Leg:
             case Play(audio=audio):
                 self._prompt = audio + bytes(FRAME_BYTES - len(audio) % FRAME_BYTES)
                 self._prompt_began, self._written = None, 0
-                if self.wire.frames_ahead and self.wire.connected:  # its own clock may come before our next tick
+                if self.wire.connected:  # the caller is waiting, so the next tick is too late
                     self._send(now)
             case Hush() if self._prompt:
                 self.wire.hush()
@@ -114,7 +113,7 @@ class Leg:
         self._since_prompt += len(audio)
         if not self._listening:
             del self._heard[:-KEPT_BYTES]
-        elif keys or len(self._heard) >= MIN_HEARD_BYTES:
+        elif self._heard:
             self._report(Heard(self._call, bytes(self._heard)))
             self._heard.clear()
         if keys:

@@ -44,15 +44,27 @@ class TelephoneLine:
         self._send = send
         self._prompts = prompts
         self._inbox: SimpleQueue[CallReport] = SimpleQueue()
+        self._batch, self._batch_bytes = b"", 0
         self._keys: deque[Key] = deque()
         self._prompt: Floats = np.zeros(1, np.float32)
         self._unheard: Say | None = None
 
     def deliver(self, report: CallReport) -> None:
-        """From another thread. A hang-up overtakes whatever is waiting, so nothing is done for a caller who has gone."""
+        """From another thread. A hang-up overtakes the keys that wait, so nothing is done for a caller who has gone."""
+        if isinstance(report, Heard):
+            self._batch += report.audio
+            if len(self._batch) < self._batch_bytes:
+                return
+        if self._batch:
+            self._inbox.put(Heard(self._call, self._batch))
+            self._batch = b""
         if isinstance(report, Ended):
             self.ended = report.reason
-        self._inbox.put(report)
+        if not isinstance(report, Heard):
+            self._inbox.put(report)
+
+    def batch(self, samples: int) -> None:
+        self._batch_bytes = 2 * samples
 
     def answer(self, seconds: float) -> None:
         self._send(Answer(self._call, seconds))

@@ -1,5 +1,8 @@
 """The server's end of an exchange: it starts the process, starts it again if it dies, and passes on its reports."""
 
+import os
+import socket
+import struct
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,15 +18,18 @@ from persv.telephone.line import TelephoneLine
 from persv.telephone.messages import (
     Ended,
     Failed,
+    Heard,
+    Listening,
     Opened,
     Order,
+    Played,
+    Pressed,
     Registered,
     Report,
     Ringing,
     TurnedAway,
 )
 
-START_SECONDS = 60
 SILENT_SECONDS = 30  # an exchange reports every second, so one that does not is stuck
 RESTART_SECONDS = 1
 STOP_SECONDS = 10
@@ -66,20 +72,21 @@ class Link:
         self._process = context.Process(target=run_exchange, args=(self._trunk, far_end), daemon=True)
         self._process.start()
         far_end.close()
-        match self._reports(START_SECONDS):
+        with socket.socket(fileno=os.dup(self._pipe.fileno())) as same:  # cheaper than polling before each read
+            same.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, struct.pack("ll", SILENT_SECONDS, 0))
+        match self._reports():
             case [Opened(address)]:
                 self._trunk.address, self.up = address, True
                 log.info("listening", line=self.name, address=str(address), pid=self._process.pid)
-            case outcome:
+            case [Failed(reason)]:
+                raise PersvError(reason)
+            case _:
                 self._process.kill()
-                failure = outcome[0] if outcome else None
-                raise PersvError(
-                    failure.reason if isinstance(failure, Failed) else f"the {self.name} line did not start"
-                )
+                raise PersvError(f"the {self.name} line did not start")
 
     def _supervise(self) -> None:
         while True:
-            while (reports := self._reports(SILENT_SECONDS)) is not None:
+            while (reports := self._reports()) is not None:
                 for report in reports:
                     self._pass_on(report)
             self.up = False
@@ -103,14 +110,16 @@ class Link:
                 return True
         return False
 
-    def _reports(self, seconds: float) -> list[Report] | None:
+    def _reports(self) -> list[Report] | None:
         try:
-            return self._pipe.recv() if self._pipe.poll(seconds) else None
+            return self._pipe.recv()
         except (EOFError, OSError):
             return None
 
     def _pass_on(self, report: Report) -> None:
         match report:
+            case Heard() | Listening() | Played() | Pressed():
+                self._lines[report.call].deliver(report)
             case Ringing(call):
                 self._lines[call] = TelephoneLine(call, self._send, self._prompts)
                 self._on_ringing(self.name, report, self._lines[call])
@@ -123,10 +132,6 @@ class Link:
                     note = log.error if failure else log.info
                     note("not registered" if failure else "registered", extension=extension, error=failure)
                 self.registered = self.registered | {extension: not failure}
-            case Opened() | Failed():
-                pass
-            case _:
-                self._lines[report.call].deliver(report)
 
 
 def _sender(pipe: Connection) -> Callable[[Order | None], None]:

@@ -1,6 +1,8 @@
 """`persv serve`: start the lines, keep house, and let calls finish when told to stop."""
 
+import ctypes
 import gc
+import platform
 import signal
 import sys
 import time
@@ -21,11 +23,13 @@ from persv.telephone.calls import Calls
 from persv.telephone.exchange import Trunk
 from persv.telephone.link import Link
 from persv.telephone.monitor import Metrics, monitoring
-from persv.voices import Voices
+from persv.telephone.turns import SharedVoices
 
 POLL_SECONDS = 0.1
 HOUSEKEEPING_SECONDS = 3600
 LAST_RECORDS_SECONDS = 10  # for calls that were cut off to finish writing
+SWITCH_SECONDS = 0.001
+M_ARENA_MAX = -8  # from malloc.h
 
 log = structlog.get_logger(__name__)
 
@@ -47,7 +51,8 @@ class Server:
     def run(self) -> None:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, self._count_signal)
-        voices = Voices(self._site)
+        _tune_for_many_threads()
+        voices = SharedVoices(self._site)
         voices.prepare()
         gc.freeze()  # or each full collection would search the models while callers wait
         with ExitStack() as stack:
@@ -99,6 +104,12 @@ class Server:
         except PersvError:
             faults.append("the database is unavailable")
         return faults
+
+
+def _tune_for_many_threads() -> None:
+    sys.setswitchinterval(SWITCH_SECONDS)  # so that audio and keys need not wait long for the engine
+    if platform.libc_ver()[0] == "glibc":  # which would keep a heap for every few threads, each as large as its peak
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def _trunks(settings: TelephoneSettings) -> list[Trunk]:

@@ -90,7 +90,7 @@ class Caller:
 
 def ticks():
     while True:
-        time.sleep(TICK - time.monotonic() % TICK)
+        time.sleep(TICK - (time.monotonic() + TICK / 2) % TICK)  # out of step with the server, as a telephone would be
         yield time.monotonic()
 
 

@@ -49,7 +49,8 @@ class Server:
 
         with self._changed:
             self._changed.wait_for(settled, PATIENCE_SECONDS)
-        assert len(found := self.logged(event, **fields)) >= count, "".join(self.output[-50:])
+        found = self.logged(event, **fields)
+        assert len(found) >= count, "".join(self.output[-50:])
         return found
 
     def get(self, path):
