@@ -29,6 +29,7 @@ class MicrophoneLine:
         if settings.microphone == NO_DEVICE:
             raise PersvError(f"kiosk.microphone is {NO_DEVICE} in config.yaml, so this machine has no kiosk")
         self.speaker_fault = ""  # visits go on without the speaker, since the screen shows every prompt
+        self._speaker_checked = False
         self._microphone = Microphone(settings.microphone)
         self._speaker = None if settings.speaker == NO_DEVICE else Loudspeaker(settings.speaker)
         self._speak_digits = settings.speak_digits
@@ -37,14 +38,14 @@ class MicrophoneLine:
         self._on_audio = on_audio
 
     def check(self) -> None:
-        """Raise PersvError if the microphone is not there, and bring `speaker_fault` up to date. It records nothing."""
+        """Raise PersvError if the microphone is not there, and look for a speaker that was lost. It records nothing."""
         self._microphone.check()
-        try:
-            if self._speaker:
+        if self._speaker and (self.speaker_fault or not self._speaker_checked):  # no more, as opening it may click
+            self._speaker_checked, self.speaker_fault = True, ""
+            try:
                 self._speaker.check()
-            self.speaker_fault = ""
-        except PersvError as error:
-            self.speaker_fault = str(error)
+            except PersvError as error:
+                self.speaker_fault = str(error)
 
     def close(self) -> None:
         self._microphone.close()

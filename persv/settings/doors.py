@@ -3,11 +3,10 @@
 import re
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, SecretStr, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
 from persv.settings.peers import NO_BROKER, PeerSettings, Secret, Topic, WebUrl
 
-DoorName = Annotated[str, Field(pattern=r"^\w[\w.-]{0,63}$")]
 DURATIONS = {"{seconds}": 1, "{milliseconds}": 1000}  # what stands for the time in an unlock, and its units a second
 
 _EVERY_KIND = {"name", "kind", "unlock_seconds", "pin"}
@@ -21,6 +20,17 @@ _OPTIONAL = {
 }
 
 
+def _door_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+        raise ValueError(f"must be up to 64 letters, digits and . _ -, with no spaces, such as back-door, not {name!r}")
+    return name
+
+
+DoorName = Annotated[str, AfterValidator(_door_name)]
+_LOWER_CASE = BeforeValidator(lambda word: str(word).lower())
+_UPPER_CASE = BeforeValidator(lambda word: str(word).upper())
+
+
 def _headers(headers: object) -> object:
     for name, value in headers.items() if isinstance(headers, dict) else ():
         text = value.get_secret_value() if isinstance(value, SecretStr) else str(value)
@@ -31,7 +41,7 @@ def _headers(headers: object) -> object:
 
 class DoorSettings(PeerSettings):
     name: DoorName = "main"
-    kind: Literal["simulated", "gpio", "mqtt", "http"] = "simulated"
+    kind: Annotated[Literal["simulated", "gpio", "mqtt", "http"], _LOWER_CASE] = "simulated"
     unlock_seconds: float = Field(default=5, ge=1, le=60)
     pin: bool = False  # whether its kiosk asks for a PIN as well
 
@@ -45,11 +55,11 @@ class DoorSettings(PeerSettings):
 
     unlock_url: WebUrl = SecretStr("")
     lock_url: WebUrl = SecretStr("")
-    method: Literal["GET", "POST", "PUT"] = "GET"
+    method: Annotated[Literal["GET", "POST", "PUT"], _UPPER_CASE] = "GET"
     unlock_body: Secret = SecretStr("")
     lock_body: Secret = SecretStr("")
     headers: Annotated[dict[str, Secret], BeforeValidator(_headers)] = Field(default_factory=dict)
-    auth: Literal["basic", "digest"] = "basic"
+    auth: Annotated[Literal["basic", "digest"], _LOWER_CASE] = "basic"
 
     confirmation: str = ""  # text that the relay's answer holds when it has unlocked
     locks_itself: bool = False
@@ -57,8 +67,10 @@ class DoorSettings(PeerSettings):
     @model_validator(mode="before")
     @classmethod
     def _tell_pins_apart(cls, value: object) -> object:
-        if isinstance(value, dict) and value.get("kind") == "gpio" and "pin" in value and "gpio" not in value:
-            raise ValueError("gpio is missing: it is the number of the relay's pin, while pin asks people for a PIN")
+        if isinstance(value, dict) and re.fullmatch(r"[2-9]|\d\d", str(value.get("pin"))):
+            raise ValueError(
+                "give the number of the relay's pin as gpio; pin asks people for a PIN, and is true or false"
+            )
         return value
 
     @model_validator(mode="after")

@@ -37,8 +37,9 @@ def test_on_and_off_stay_text_and_secrets_are_not_shown(read):
     ("text", "message"),
     [
         ("gpio: 17", "kind simulated has no setting gpio"),
-        ("kind: gpio", "kind gpio needs gpio"),
-        ("kind: gpio\npin: 17", "gpio is missing.*pin asks people for a PIN"),
+        ("name: back door", "name: .*no spaces, such as back-door"),
+        ("kind: GPIO", "kind gpio needs gpio"),
+        ("kind: gpio\npin: 17", "pin as gpio; pin asks people for a PIN"),
         ("kind: gpio\ngpio: 17\ntopic: a", "kind gpio has no setting topic"),
         ("kind: mqtt\ntopic: a", "needs broker and unlock_message"),
         (MQTT, "nothing would lock this door again"),
