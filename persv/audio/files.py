@@ -46,6 +46,8 @@ def read_audio(path: Path, max_seconds: float = MAX_SECONDS) -> Floats:
                 raise PersvError(f"{path} is an MP3 that misstates its length; save it again, as WAV if you can")
     except OSError as error:
         raise PersvError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeEncodeError as error:
+        raise PersvError(f"cannot read {path}: its name needs a UTF-8 locale, such as LANG=C.UTF-8") from error
     except soundfile.LibsndfileError as error:
         advice = "whatever its name says, it is damaged or in another format, such as M4A or WebM"
         raise PersvError(f"cannot read {path} as WAV, FLAC, MP3 or Opus audio: {advice}") from error
@@ -88,7 +90,7 @@ def _blocks(path: Path, file: soundfile.SoundFile, max_seconds: float) -> Iterat
                 raise PersvError(f"{path} is damaged: some of its samples are not numbers, or are out of all range")
             yield block
     except soundfile.LibsndfileError as error:
-        raise PersvError(f"{path} is cut off or damaged: {error.error_string}") from error
+        raise PersvError(f"{path} is cut off or damaged: its audio cannot be decoded to the end") from error
     if _is_cut_off(file, frames):
         raise PersvError(f"{path} is cut off: the end of its audio is missing")
 
@@ -108,11 +110,14 @@ def _resampled(blocks: Iterator[Floats], file: soundfile.SoundFile) -> Iterator[
         yield from (*blocks, nothing)
         return
     resampler, offset = soxr.ResampleStream(file.samplerate, RATE, file.channels), None
-    for block in blocks:
-        # A DC offset would be a step at each end to the filter, and ring louder than quiet speech.
-        offset = block.mean(axis=0, dtype=float).astype(np.float32) if offset is None else offset
-        yield resampler.resample_chunk(block - offset)
-    yield resampler.resample_chunk(nothing, last=True)
+    try:
+        for block in blocks:
+            # A DC offset would be a step at each end to the filter, and ring louder than quiet speech.
+            offset = block.mean(axis=0, dtype=float).astype(np.float32) if offset is None else offset
+            yield resampler.resample_chunk(block - offset)
+        yield resampler.resample_chunk(nothing, last=True)
+    finally:
+        del resampler  # or an error's traceback would hold it until exit, where soxr prints a report of the leak
 
 
 def _liveliest(channels: Floats) -> Floats:

@@ -49,6 +49,8 @@ def enrol(engine: Engine, folder: Path, track: Track = silently) -> dict[str, Vo
     """None for someone with no usable recording: the door would refuse them, so their trials are refused."""
     rows = defaultdict(list)
     for row in read_table(folder / "enrol.tsv", ("file", "speaker", "text")):
+        if not row["speaker"]:
+            raise PersvError(f"{row.where}: the speaker is empty")
         rows[row["speaker"]].append(row)
     voiceprints: dict[str, Voiceprint | None] = {}
     for speaker in track(list(rows), "Enrolling"):

@@ -51,6 +51,11 @@ def test_what_could_not_be_used_is_named(persv, folder):
     assert "none of their recordings can be used: mute\n" in notes
 
 
+def test_recordings_with_no_speaker_are_not_enrolled_as_one_person(persv, folder):
+    write_table(folder / "enrol.tsv", ("file", "speaker", "text"), [("audio/george.wav", "", "04719")])
+    assert "enrol.tsv line 2: the speaker is empty" in persv("evaluate", folder).stderr
+
+
 def test_the_trials_are_never_written_over(persv, folder):
     before = (folder / "trials.tsv").read_text()
     assert "it is the folder's trials.tsv" in persv("evaluate", folder, "--scores", folder / "trials.tsv").stderr
