@@ -1,5 +1,6 @@
 """YAML files that people edit, checked against a model. Every mistake is an error that says where it is."""
 
+import re
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +14,9 @@ from persv.text import read_text
 MAX_BYTES = 100_000
 MAX_DEPTH = 8
 MAX_MISTAKES_SHOWN = 10
+
+_PASSWORD = re.compile(r"(?i)\bpas+w\w{0,4}\b[ \t:=]*(.*?)(?=, \w{1,40}: |$)", re.MULTILINE)
+_URL_PASSWORD = re.compile(r"//[^\s:/]{0,200}:(\S{1,200})@")
 
 T = TypeVar("T")
 
@@ -33,14 +37,14 @@ def read_document(path: Path, model: type[T]) -> T:
     except yaml.MarkedYAMLError as error:
         line = f" line {error.problem_mark.line + 1}" if error.problem_mark else ""
         advice = "; check its quotes and indentation, which must be spaces" if error.context else ""
-        raise PersvError(f"{path}{line}: {error.problem}{advice}") from error
-    except yaml.YAMLError as error:
+        raise PersvError(f"{path}{line}: {_discreet(str(error.problem), text)}{advice}") from None
+    except (yaml.YAMLError, ValueError, OverflowError) as error:  # the last two for an escape that is no character
         raise PersvError(f"{path} is not YAML: {error}") from error
     try:
         return TypeAdapter(model).validate_python(content or {})
     except ValidationError as error:
         mistakes = error.errors()[:MAX_MISTAKES_SHOWN]
-        raise PersvError("\n".join(f"{path}: {_describe(mistake)}" for mistake in mistakes)) from error
+        raise PersvError("\n".join(f"{path}: {_discreet(_describe(mistake), text)}" for mistake in mistakes)) from None
 
 
 def _describe(mistake: ErrorDetails) -> str:
@@ -54,7 +58,17 @@ def _describe(mistake: ErrorDetails) -> str:
             return f"{place} must be made of `name: value` lines, with a space after the colon"
         case "value_error":
             return f"{place}: {mistake['ctx']['error']}"
-    return f"{place}: {mistake['msg']}, not {mistake['input']!r}"
+        case "list_type" | "tuple_type":
+            return f"{place} must be a list: put it in [ ], or start each item with a dash and a space"
+    value = f", not {mistake['input']!r}" if isinstance(mistake["input"], str) else ""
+    return f"{place}: {mistake['msg']}{value}"
+
+
+def _discreet(message: str, text: str) -> str:
+    """Without any password of the file's, which a missing space or quote can turn into a name or another value."""
+    settings = re.sub(r"(?m)(^|\s)#.*", "", text)
+    secrets = set(re.findall(r"\w+", " ".join(_PASSWORD.findall(settings) + _URL_PASSWORD.findall(settings))))
+    return re.sub(r"\w+", lambda word: "***" if word[0] in secrets else word[0], message)
 
 
 class _TextLoader(yaml.BaseLoader):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 from string import digits as DIGITS
+from unicodedata import normalize
 
 from persv.access.people import Enrolee
 from persv.audio.files import read_audio
@@ -24,7 +25,8 @@ class TableEnrolment:
 
 def enrol_from_table(voices: Voices, enrolee: Enrolee, table: Path, consent: str) -> TableEnrolment:
     person_id = enrolee.person_id
-    rows = [row for row in read_table(table, ["file", "speaker", "text"]) if row["speaker"] == person_id]
+    rows = read_table(table, ["file", "speaker", "text"])
+    rows = [row for row in rows if normalize("NFC", row["speaker"]) == normalize("NFC", person_id)]
     if not rows:
         raise PersvError(f"{table} has no row whose speaker is {person_id}")
     if len(rows) > MAX_RECORDINGS:

@@ -2,11 +2,13 @@
 
 import csv
 import io
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
+from unicodedata import normalize
 
 from persv.errors import PersvError
 from persv.text import folded, parse_digits, read_text
@@ -37,7 +39,12 @@ class Row:
         """The file that a cell names, relative to the table. Windows separators are understood."""
         if not self[column] or "\0" in self[column]:
             raise PersvError(f"{self.where}: {column} must name a file, not {self[column]!r}")
-        return self.table.parent / self[column].replace("\\", "/")
+        name = self[column].replace("\\", "/")
+        if name.isascii():
+            return self.table.parent / name
+        # A Mac stores a letter and its accent apart, in the name of a file or in a table.
+        paths = [self.table.parent / each for each in (name, normalize("NFC", name), normalize("NFD", name))]
+        return next(filter(os.path.exists, paths), paths[0])
 
     def digits(self, column: str) -> str:
         return parse_digits(self[column], f"{self.where}: {column}")

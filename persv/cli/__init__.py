@@ -91,6 +91,7 @@ def main(ctx: click.Context, folder: Path | None, operator: str | None) -> None:
     # Imports make many objects that last. Searching them for garbage, and again at exit, would slow every command.
     gc.set_threshold(OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every package's metadata
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the locale cannot spell must not end a list
         sys.stdout.reconfigure(errors="backslashreplace")
     ctx.obj = folder

@@ -110,11 +110,14 @@ def check(expect: str | None, as_json: bool) -> None:
     with progress("Checking") as advance:
         found = check_trail(store, expected, advance)
     if as_json:
-        say(to_json({"intact": not found.problems, **vars(found), "last": str(found.last)}))
+        written = {"last": str(found.last), "losses": [record_as_json(each) for each in found.losses]}
+        say(to_json({"intact": not found.problems} | vars(found) | written))
     elif found.problems:
         say("\n  ".join(["The audit trail has been altered:", *found.problems]))
     else:
         say(f"The audit trail is intact: {counted(found.records, 'record')}.\nLast link: {found.last}")
+    for restore in [] if as_json else found.losses:
+        say(f"Record {restore.id} notes a gap: {restore.detail}.")
     if expected and (head := store.audit.head()) and expected.id <= head.pruned.id:
         remark(f"Retention has deleted record {expected.id}, so that link proves nothing now.")
     if found.problems:

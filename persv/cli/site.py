@@ -1,5 +1,6 @@
 """The command that makes a site, and what the commands that work on one share."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +14,8 @@ from persv.verdict import Channel
 if TYPE_CHECKING:
     from persv.office import Office
     from persv.site import Site
+
+_ONE_PLACE_EACH = re.compile("[ -~\u00c0-\u024f]*")  # in a terminal, as Latin letters take
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 channel_option = click.option(
@@ -42,22 +45,20 @@ def open_office() -> "Office":
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:
-    padded = []
-    for column in zip(*rows, strict=True):
-        cells = [one_line(cell) for cell in column]
-        widths = [len(cell) if cell.isascii() else _width(cell) for cell in cells]
-        widest = max(widths)
-        padded.append([cell + " " * (widest - width) for cell, width in zip(cells, widths, strict=True)])
+    padded = map(_padded, zip(*rows, strict=True))
     return "\n".join("  ".join(row).rstrip() for row in zip(*padded, strict=True))
 
 
-def _width(cell: str) -> int:
-    """In a terminal, where some characters take two places and accents take none."""
-    if max(cell) < "\N{COMBINING GRAVE ACCENT}":
-        return len(cell)
+def _padded(cells: Sequence[str]) -> list[str]:
+    if _ONE_PLACE_EACH.fullmatch("".join(cells)):
+        widest = max(map(len, cells))
+        return [cell.ljust(widest) for cell in cells]
     from rich.cells import cell_len
 
-    return cell_len(cell)
+    cells = [one_line(cell) for cell in cells]
+    widths = [len(cell) if cell.isascii() else cell_len(cell) for cell in cells]
+    widest = max(widths)
+    return [cell + " " * (widest - width) for cell, width in zip(cells, widths, strict=True)]
 
 
 @click.command()

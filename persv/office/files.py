@@ -6,19 +6,19 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import mkstemp
 from typing import IO
 
 from persv.errors import PersvError
 from persv.site import CONFIG, KEY, Site
 from persv.store.store import ANCHOR, DATABASE, ERASURES
+from persv.whole_files import whole_file
 
 SITE_FILES = CONFIG, KEY, DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", ANCHOR, ERASURES
 EXPORT_SUFFIXES = ".csv", ".json", ".zip"  # which nothing else in a site's folder has
 
 
 @contextmanager
-def private_file(site: Site, path: Path) -> Iterator[io.BufferedWriter]:
+def private_file(site: Site, path: Path) -> Iterator[io.BufferedRandom]:
     try:
         target = Path(os.path.realpath(path))
         in_site = target.is_relative_to(site.folder.resolve()) and target.suffix.lower() not in EXPORT_SUFFIXES
@@ -26,15 +26,8 @@ def private_file(site: Site, path: Path) -> Iterator[io.BufferedWriter]:
             raise PersvError(f"{path} could be one of a site's own files; choose another name or folder")
         if path.exists() and not path.is_file():
             raise PersvError(f"cannot write {path}: it is a folder or a device, not a file")
-        descriptor, draft = mkstemp(prefix=".persv-", suffix=".part", dir=target.parent)
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                yield file
-                file.flush()
-                os.fsync(descriptor)
-            Path(draft).replace(target)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        with whole_file(path) as file:
+            yield file
     except OSError as error:
         raise PersvError(f"cannot write {path}: {error.strerror}") from error
 

@@ -1,6 +1,6 @@
 """A site's database: people, their encrypted voices, the rules, and the audit trail."""
 
-from persv.store.audit import AuditFilter
+from persv.store.audit_filter import AuditFilter
 from persv.store.backends import StoreUnavailable
 from persv.store.enrolments import Enrolment, Prints, Recording
 from persv.store.heard import Heard

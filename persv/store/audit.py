@@ -3,15 +3,16 @@
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
+from sqlalchemy import Connection, delete, func, insert, select
 
 from persv import clock
 from persv.access.lockouts import CLOCK_SLACK
 from persv.access.records import Entry, Record, Topic
+from persv.store.audit_filter import AuditFilter, conditions, unindexed
 from persv.store.chain import Chain, Head, Link
 from persv.store.database import Database
 from persv.store.schema import audit
@@ -24,20 +25,6 @@ BATCH = 5000  # records to a transaction, so that no reader or writer is held up
 ANCHOR_BYTES = 64
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class AuditFilter:
-    kinds: Sequence[str] = ()
-    person_id: str | None = None
-    door: str | None = None
-    operator: str | None = None
-    admitted: bool | None = None  # False: refused attempts
-    played: bool | None = None
-    since: datetime | None = None
-    until: datetime | None = None  # left out itself
-    after_id: int | None = None
-    before_id: int | None = None
 
 
 class Audit:
@@ -65,7 +52,7 @@ class Audit:
     def latest(self, wanted: AuditFilter | None = None, limit: int = 100) -> list[Record]:
         """Newest first."""
         with self._database.transaction() as connection:
-            query = select(audit).where(*_conditions(connection, wanted or AuditFilter()))
+            query = select(audit).where(*conditions(connection, wanted or AuditFilter()))
             rows = connection.execute(query.order_by(audit.c.id.desc()).limit(limit)).mappings()
             return [Record(**row) for row in rows]
 
@@ -74,7 +61,7 @@ class Audit:
     ) -> Iterator[Record]:
         """Oldest first, in constant memory."""
         with self._database.transaction() as connection:
-            query = select(audit).where(*_conditions(connection, wanted or AuditFilter())).order_by(audit.c.id)
+            query = select(audit).where(*conditions(connection, wanted or AuditFilter())).order_by(audit.c.id)
         batch = query
         while True:
             with self._database.transaction() as connection:
@@ -112,22 +99,27 @@ class Audit:
 
     def older_than(self, moment: datetime) -> int:
         """How many records at the start of the trail are."""
+        first_recent = select(audit.c.id).where(unindexed(audit.c.at >= moment)).order_by(audit.c.id).limit(1)
         with self._database.transaction() as connection:
-            first, last = (connection.scalar(select(end(audit.c.id))) or 0 for end in (func.min, func.max))
-            recent = connection.scalar(select(func.min(audit.c.id + 0)).where(audit.c.at >= moment))
-            return (recent or last + 1) - first if first else 0
+            before = [audit.c.id < recent] if (recent := connection.scalar(first_recent)) else []
+            return connection.execute(select(func.count()).select_from(audit).where(*before)).scalar_one()
 
     def prune(self, count: int) -> None:
         """Delete the oldest records."""
         for done in range(0, count, BATCH):
             with self._database.transaction(writes=True) as connection:
-                oldest = select(audit.c.id, audit.c.seal).order_by(audit.c.id).limit(min(BATCH, count - done))
-                rows, head = connection.execute(oldest).all(), self.head()
-                # Records that someone else has deleted must not come to look as if retention had.
-                if not (rows and head and rows[-1].id == head.pruned.id + len(rows)):
+                oldest = select(audit).order_by(audit.c.id).limit(min(BATCH, count - done))
+                records, head = [Record(**row) for row in connection.execute(oldest).mappings()], self.head()
+                if not (records and head):
                     return
-                connection.execute(delete(audit).where(audit.c.id <= rows[-1].id))
-                self._state.set(HEAD, self.chain.write_head(replace(head, pruned=Link(*rows[-1]))))
+                last = head.pruned
+                for record in records:
+                    # Records that someone else has deleted must not come to look as if retention had.
+                    if record.id != last.id + 1 and not self.chain.resumes(last, record):
+                        return
+                    last = Link(record.id, record.seal)
+                connection.execute(delete(audit).where(audit.c.id <= last.id))
+                self._state.set(HEAD, self.chain.write_head(replace(head, pruned=last)))
 
     def _add(self, connection: Connection, head: Head, entries: Sequence[Entry]) -> tuple[list[Record], Head]:
         # Rows past the head were not put there by persv. They are left for the check to find.
@@ -163,22 +155,3 @@ class Audit:
 _HIGHEST = select(func.max(audit.c.id))
 _INSERT = insert(audit)
 _DAMAGED = Entry(Topic.TRAIL_DAMAGED, detail="the sealed note of where the trail ends was missing or altered")
-
-
-def _conditions(connection: Connection, wanted: AuditFilter) -> list[ColumnElement[bool]]:
-    named = ("person_id", "door", "operator", "admitted", "played")
-    conditions = [audit.c[name] == value for name in named if (value := getattr(wanted, name)) is not None]
-    if wanted.kinds:
-        conditions.append(audit.c.kind.in_(wanted.kinds))
-    if wanted.admitted is False:
-        conditions.append(audit.c.kind == Topic.ATTEMPT)
-    if wanted.after_id is not None:
-        conditions.append(audit.c.id > wanted.after_id)
-    if wanted.before_id is not None:
-        conditions.append(audit.c.id < wanted.before_id)
-    period = [audit.c.at >= wanted.since] if wanted.since else []
-    period += [audit.c.at < wanted.until] if wanted.until else []
-    if period:  # as a range of IDs too, so that the records need no sorting
-        first, last = connection.execute(select(func.min(audit.c.id), func.max(audit.c.id)).where(*period)).one()
-        conditions += [audit.c.id.between(first or 0, last or 0), *period]
-    return conditions

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from persv import clock
 from persv.access.records import Entry, Topic
 from persv.settings import RetentionSettings
-from persv.store.audit import AuditFilter
+from persv.store.audit_filter import AuditFilter
 from persv.store.store import Store
 
 TIDIED_AT = "tidied-at"
