@@ -14,6 +14,7 @@ import click
 from persv.cli import (
     accuracy,
     audit,
+    doctor,
     doors,
     lab,
     operators,
@@ -101,5 +102,5 @@ main.add_section("Start", visits.demo, site.init)
 main.add_section("Run", visits.kiosk, serve.serve, visits.call)
 main.add_section("People and rules", people.people, voices.enrol, rules.groups, rules.schedules, rules.holidays)
 main.add_section("Day to day", doors.doors, doors.lockdown, doors.lockouts, audit.audit)
-main.add_section("Upkeep", operators.operators, accuracy.accuracy, upkeep.tidy, upkeep.clock_commands)
+main.add_section("Upkeep", doctor.doctor, operators.operators, accuracy.accuracy, upkeep.tidy, upkeep.clock_commands)
 main.add_section("Recordings and models", verify.verify, lab.transcribe, train.train, lab.evaluate)
