@@ -11,7 +11,7 @@ from persv.audio.features import FRAMES_PER_SECOND, MelBank, floored_log, loud_f
 from persv.engine import grammar
 from persv.engine.grammar import DIGITS, GARBAGE, NO_WORD, SILENCE, Grammar
 from persv.models.gmm import log_sum
-from persv.models.hmm import best_path
+from persv.models.hmm import best_path, best_score
 from persv.models.network import Network
 
 STEP = 2  # frames per step of the network and the decoder
@@ -68,11 +68,18 @@ class Segmenter:
 
     def align(self, scores: Floats, digits: str) -> Alignment:
         """The best fit of these digits, whatever was said. It has no words if the recording is too short for them."""
-        words = [self.pronunciations[digit] for digit in digits]
-        return _decode(grammar.in_order(words, other_speech=True), scores, digits)
+        return _decode(self._in_order(digits), scores, digits)
+
+    def fit(self, scores: Floats, digits: str) -> float:
+        """The log-likelihood of that alignment."""
+        allowed = self._in_order(digits)
+        return best_score(allowed.graph, _state_scores(allowed, scores))
 
     def recognise(self, scores: Floats) -> Alignment:
         return _decode(self._digit_loop, scores, DIGITS)
+
+    def _in_order(self, digits: str) -> Grammar:
+        return grammar.in_order([self.pronunciations[digit] for digit in digits], other_speech=True)
 
     @cached_property
     def _digit_loop(self) -> Grammar:
@@ -91,12 +98,16 @@ def stack_steps(frames: Floats) -> Floats:
     return frames[chosen].reshape(steps, -1)
 
 
-def _decode(allowed: Grammar, scores: Floats, digits: str) -> Alignment:
-    """`digits` has one character for each word of the grammar."""
+def _state_scores(allowed: Grammar, scores: Floats) -> Floats:
     leading = np.cumsum(allowed.words != NO_WORD) == 0
     handicaps = (allowed.units == GARBAGE) * np.where(leading, LEADING_HANDICAP, GARBAGE_HANDICAP)
     best_speech = scores[:, SILENCE + 1 :].max(axis=1)
-    path = best_path(allowed.graph, np.column_stack([scores, best_speech])[:, allowed.units] - handicaps)
+    return np.column_stack([scores, best_speech])[:, allowed.units] - handicaps
+
+
+def _decode(allowed: Grammar, scores: Floats, digits: str) -> Alignment:
+    """`digits` has one character for each word of the grammar."""
+    path = best_path(allowed.graph, _state_scores(allowed, scores))
     if not len(path):
         return Alignment([], np.full(len(scores), SILENCE), allowed)
     spoken = allowed.words[path]
