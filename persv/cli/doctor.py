@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from persv.cli.site import json_option
 from persv.text import printable
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ STATUS_WIDTH, CHECK_WIDTH = 9, 13
 
 
 @click.command()
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 @click.pass_context
 def doctor(ctx: click.Context, as_json: bool) -> None:
     """Check the site and its equipment, and say how to fix what is wrong.

@@ -8,6 +8,8 @@ from persv.access.credentials import Kind
 from persv.doctor.patient import Concern, Patient, Skipped
 from persv.errors import PersvError
 from persv.settings import LOCAL
+from persv.store import Store
+from persv.store.backends import StoreDamaged, StoreUnavailable
 from persv.store.retention import overdue
 
 NTP_QUESTION = ["timedatectl", "show", "--property=NTPSynchronized", "--value"]
@@ -15,18 +17,17 @@ MAX_IDS_SHOWN = 5
 
 
 def database(patient: Patient) -> str:
-    remote = patient.settings("database").database_url
     try:
         store = patient.open_store()
         with store.transaction(writes=True):
             store.ping()
-        if not remote:
-            with store.database.transaction() as connection:
-                if (damage := connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()) != "ok":
-                    raise PersvError(f"it is damaged: {' '.join(str(damage).split())}")
-    except PersvError as error:
-        fix = "Check `database` in config.yaml, and the server" if remote else "If it is lost, run `persv restore`"
-        raise PersvError(f"{error}. {fix}") from error
+        with store.database.transaction() as connection:
+            if damage := store.database.backend.damage(connection):
+                raise StoreDamaged(store.database.backend.name, damage)
+    except StoreUnavailable as error:
+        if not patient.settings("database").database_url:
+            raise
+        raise PersvError(f"{error}. Check the server, and `database` in config.yaml") from error
     return store.database.backend.name
 
 
@@ -59,30 +60,20 @@ def time_of_day(patient: Patient) -> str:
 
 
 def rules(patient: Patient) -> str:
-    doors, store, concerns = patient.settings("door", "other_doors").doors, patient.store, []
-    with store.transaction(writes=False):
-        groups = store.rules.groups()
-        if store.rules.lockdown():
-            concerns.append("the site is in lockdown, so nobody is admitted until it is lifted")
-        for group in groups.values():
-            if unknown := [door for door in group.doors or () if door not in doors]:
-                concerns.append(
-                    f"config.yaml lacks the door {', '.join(unknown)} of the group {group.name}; change either"
-                )
-        asking = {name for name, door in doors.items() if door.pin}
-        asked = {name for name, group in groups.items() if asking & set(doors if group.doors is None else group.doors)}
-        lacking = [
-            person.id
-            for person in (store.people.all() if asked else ())
-            if person.enrolled
-            and asked & set(person.groups)
-            and not any(each.kind is Kind.PIN for each in store.credentials.of(person.id))
-        ]
-    if lacking:
+    doors, groups = patient.settings("door", "other_doors").doors, patient.store.rules.groups()
+    concerns = [
+        f"config.yaml lacks the door {door} of the group {group.name}; add the door, or change the group"
+        for group in groups.values()
+        for door in group.doors or ()
+        if door not in doors
+    ]
+    if patient.store.rules.lockdown():
+        concerns.append("the site is in lockdown, so nobody is admitted until it is lifted")
+    asking = {name for name, door in doors.items() if door.pin}
+    asked = {name for name, group in groups.items() if asking & set(doors if group.doors is None else group.doors)}
+    if lacking := _without_pin(patient.store, asked):
         examples = ", ".join(lacking[:MAX_IDS_SHOWN])
-        concerns.append(
-            f"a door asks for a PIN, so give one to those without: {len(lacking)} in all, such as {examples}"
-        )
+        concerns.append(f"issue a PIN to those whose door asks for one: {len(lacking)} in all, such as {examples}")
     if concerns:
         raise Concern("\n".join(concerns))
     return "they fit the doors"
@@ -94,6 +85,11 @@ def retention(patient: Patient) -> str:
             f"past their limit: voices {len(due.voices)}, records {due.records}; check the clock, then `persv tidy`"
         )
     return "nothing is past its limit"
+
+
+def _without_pin(store: Store, groups: set[str]) -> list[str]:
+    members = (person.id for person in store.people.all() if person.enrolled and groups & set(person.groups))
+    return sorted(set(members) - store.credentials.holders(Kind.PIN, clock.now()))
 
 
 def _ntp_answer() -> str:

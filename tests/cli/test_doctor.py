@@ -129,7 +129,7 @@ def test_what_an_operator_should_know_is_a_warning(site, office, examine, time, 
 def test_people_without_the_pin_that_their_door_asks_for_are_named(site, office, examine, monkeypatch):
     people = [Person(name, name, "1", enrolled=True, groups=("default",)) for name in ("ann", "bob")]
     office.people.add("bob", "Bob Example")
-    site.store.credentials.set("bob", Kind.PIN, "digest", None)
+    site.store.credentials.set_all(Kind.PIN, {"bob": "digest"}, None)
     monkeypatch.setattr(People, "all", lambda _: people)
     assert examine()["rules"].startswith("ok")
     assert examine(SERVER + "door: {pin: true}")["rules"].endswith("1 in all, such as ann")
