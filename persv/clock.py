@@ -8,7 +8,7 @@ from persv.errors import PersvError
 
 MAX_LENGTH = 60
 YEARS = range(1970, 2200)
-_NUMERIC_DATE = re.compile(r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.]\d{4}")
+_NUMERIC_DATE = re.compile(r"(?<!\d)(\d\d?)[-/](\d\d?)[-/]\d{4}")
 _NO_DEFAULTS = datetime(2001, 1, 1), datetime(2004, 3, 2, 1)  # whatever differs between them was not in the text
 
 
@@ -68,10 +68,17 @@ def _parse(text: str, what: str, day_first: bool | None = None) -> tuple[datetim
     unreadable = PersvError(f"{what} must be a date such as 2027-03-31 or 2027-03-31 17:00, not {text[:MAX_LENGTH]!r}")
     if len(text) > MAX_LENGTH or not re.search(r"\d{4}", text):  # with two digits, any number might be the year
         raise unreadable
+    # dateutil would swap a day and a month that do not fit, and take UTC+2 for two hours behind.
+    swapped = day_first is not None and day_comes_first([text]) not in (None, day_first)
+    if swapped or re.search(r"(?i)(utc|gmt|z) ?[-+]", text):
+        raise unreadable
     year_first, dotted = re.match(r"\d{4}", text), re.match(r"\d+\.\d+\.", text)
-    orders = [False] if year_first else [day_first] if day_first is not None else [True] if dotted else [False, True]
+    orders = [False] if year_first else [True] if dotted else [False, True] if day_first is None else [day_first]
     try:
-        readings = [[parser.parse(text, default=each, dayfirst=order) for each in _NO_DEFAULTS] for order in orders]
+        readings = [
+            [parser.parse(text, default=each, dayfirst=order, tzinfos=_offset) for each in _NO_DEFAULTS]
+            for order in orders
+        ]
         first, second = readings[0]
         first.utcoffset()  # raises for an offset of a day or more
     except (ValueError, ArithmeticError) as error:
@@ -81,3 +88,9 @@ def _parse(text: str, what: str, day_first: bool | None = None) -> tuple[datetim
     if (other := readings[-1][0]) != first:
         raise PersvError(f"{what} is ambiguous: write {text!r} as {first:%Y-%m-%d} or as {other:%Y-%m-%d}")
     return first, first.hour == second.hour
+
+
+def _offset(name: str | None, seconds: int | None) -> int | None:
+    if name and seconds is None:  # EST, say, which is not the same everywhere
+        raise ValueError(name)
+    return seconds

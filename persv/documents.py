@@ -16,7 +16,7 @@ MAX_DEPTH = 8
 MAX_MISTAKES_SHOWN = 10
 
 _PASSWORD = re.compile(r"(?i)\bpas+w\w{0,4}\b[ \t:=]*(.*?)(?=, \w{1,40}: |$)", re.MULTILINE)
-_URL_PASSWORD = re.compile(r"//[^\s:/]{0,200}:(\S{1,200})@")
+_URL_PASSWORD = re.compile(r":(\S{1,200})@")
 
 T = TypeVar("T")
 

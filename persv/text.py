@@ -24,7 +24,8 @@ def read_text(path: Path, max_bytes: int) -> str:
     except OSError as error:
         raise PersvError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
-        raise PersvError(f"{path} is not UTF-8 text; save it again as UTF-8") from error
+        in_excel = "" if path.suffix == ".yaml" else ', which Excel calls "CSV UTF-8"'
+        raise PersvError(f"{path} is not UTF-8 text; save it again as UTF-8{in_excel}") from error
 
 
 def parse_digits(text: str, what: str) -> str:

@@ -88,6 +88,9 @@ def _give_out(
         raise click.UsageError("give either --out or --json")
     office = open_office()
     desk, zone = office.credentials, office.site.settings.zone
+    looks_chosen = kind is not Kind.ENROLMENT and len(person_ids) == 2 and person_ids[1].isdigit()
+    if looks_chosen and not office.site.store.people.find(person_ids[1]):
+        raise click.UsageError("the last number is nobody's ID. If it is a secret, give a chosen one with --choose")
     expires_at = desk.expiry(kind, moment(until, zone, "--until"))
     people = (
         desk.lacking(kind, group, again) if everyone else office.site.store.people.get_all(dict.fromkeys(person_ids))

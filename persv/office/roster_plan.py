@@ -73,11 +73,15 @@ class Planner:
                 self._noted["Dates are read as"] = ["day/month/year" if day_first else "month/day/year"]
         reader = CellReader(self._zone, day_first)
         rows: dict[str, Change] = {}
+        twins: dict[tuple[str, str], Change] = {}  # 42 and 0042 with one name are one person
         for row in self._sheet.rows:
             try:
                 change = self._change(row, reader)
-                if (first := rows.setdefault(change.after.id, change)) is not change:
-                    raise PersvError(f"the ID {change.after.id} is on line {first.line} too")
+                person = change.after
+                twin = twins.setdefault((_loosely(person.id), folded(person.name)), change)
+                if (first := rows.get(person.id, change if twin.before and change.before else twin)) is not change:
+                    raise PersvError(f"the ID {person.id} is on line {first.line} too")
+                rows[person.id] = change
             except PersvError as error:
                 self._problems[row.line] = str(error)
         self._check_keypads(rows)
