@@ -20,6 +20,7 @@ class Postgres:
         if self._user:
             shutil.chown(folder, self._user)
         self._run("initdb", "--auth=trust", "--username=persv", "--encoding=UTF8", "--locale=C", "--no-sync")
+        (folder / "data" / "pg_hba.conf").write_text("local all persv trust\nlocal all all scram-sha-256\n")
 
     def start(self):
         options = f"-c listen_addresses='' -c unix_socket_directories={self._folder} -c fsync=off"
@@ -36,8 +37,16 @@ class Postgres:
             connection.execute(f"CREATE DATABASE {name}")
         return self._url(name)
 
-    def _url(self, name):
-        return f"postgresql://persv@/{name}?host={self._folder}"
+    def new_guarded_database(self, password):
+        """The URL, with no password, of an empty database whose owner is no superuser and needs one."""
+        name = f"site{next(self._numbers)}"
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE ROLE {name} LOGIN PASSWORD '{password}'")
+            connection.execute(f"CREATE DATABASE {name} OWNER {name}")
+        return self._url(name, user=name)
+
+    def _url(self, name, user="persv"):
+        return f"postgresql://{user}@/{name}?host={self._folder}"
 
     def _run(self, program, *arguments):
         command = [self._programs / program, "--pgdata", self._folder / "data", *arguments]

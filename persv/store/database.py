@@ -134,7 +134,7 @@ class Database:
             with self._errors():
                 if not self.backend.scrub():
                     raise StoreUnavailable("a long read, such as a backup, is using it")
-        except StoreUnavailable as error:
+        except PersvError as error:
             log.warning("what was erased is still in the database's log, until `persv tidy` clears it: %s", error)
 
     def close(self) -> None:

@@ -68,7 +68,8 @@ class PostgreSQL(Backend):
         return None
 
     def last_id(self, connection: Connection, table: Table) -> int:
-        return int(connection.exec_driver_sql(f"SELECT last_value FROM {table.name}_id_seq").scalar_one())
+        last, used = connection.exec_driver_sql(f"SELECT last_value, is_called FROM {table.name}_id_seq").one()
+        return int(last if used else last - 1)
 
     def set_last_id(self, connection: Connection, table: Table, number: int) -> None:
         # Unlike setval, this is undone with its transaction.
@@ -85,6 +86,19 @@ def parse_url(url: str) -> URL:
     if address.drivername not in ("postgresql", "postgres") or not address.database or url.count("@") > 1:
         raise _malformed()
     return address
+
+
+def lacks_password(url: str) -> bool:
+    """Whether the server asks for one that neither the URL nor ~/.pgpass gives."""
+    engine = PostgreSQL(url).engine
+    try:
+        engine.connect().close()
+    except exc.DBAPIError as error:
+        attempt = getattr(error.orig, "pgconn", None)
+        return bool(attempt and attempt.needs_password)
+    finally:
+        engine.dispose()
+    return False
 
 
 def _malformed() -> PersvError:

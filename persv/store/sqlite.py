@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, Table, create_engine, exc
@@ -33,7 +33,7 @@ class SQLite(Backend):
 
     def __init__(self, path: Path) -> None:
         super().__init__()
-        self.name = str(path)
+        self.name = str(path.absolute())
         self._files = files_of(path.resolve())[:3]
         self.engine = create_engine("sqlite://", creator=self._connect, **self._pool)
 
@@ -46,6 +46,17 @@ class SQLite(Backend):
             connection.commit()
             if writes and self._outdated(connection):
                 raise StoreUnavailable(f"{self.name} was deleted or replaced while it was being written")
+
+    @contextmanager
+    def holding_writers(self) -> Iterator[None]:
+        """While a damaged file is replaced. If it is too damaged to be locked, nobody can write to it either."""
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(closing(self._connect())).execute("BEGIN IMMEDIATE")
+            except sqlite3.Error as error:
+                if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY:
+                    raise StoreUnavailable(f"cannot use the database {self.name}: it is locked") from error
+            yield
 
     def explain(self, error: exc.DBAPIError) -> PersvError:
         # An error with no code is Python's own, about text that is not UTF-8.

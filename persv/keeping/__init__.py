@@ -1,0 +1,1 @@
+"""Keeping a site: backing it up, restoring it, and moving it to another database."""
