@@ -45,13 +45,13 @@ def tidy(store: Store, limits: RetentionSettings, operator: str | None = None) -
             store.audit.append(Entry(Topic.RETENTION, operator, detail=f"deleting the {due.records} oldest records"))
         store.state.set(TIDIED_AT, clock.now().isoformat())
     store.audit.prune(due.records)
-    _finish_erasures(store)
+    finish_erasures(store)
     return due
 
 
 def tidy_unattended(store: Store, limits: RetentionSettings) -> None:
     """A clock that has jumped by years would erase everything, so after a long gap an operator must look first."""
-    _finish_erasures(store)
+    finish_erasures(store)
     tidied_at = store.state.get(TIDIED_AT)
     steady = tidied_at and abs(clock.now() - datetime.fromisoformat(tidied_at)) < MAX_UNATTENDED_GAP
     if not overdue(store, limits):
@@ -73,7 +73,7 @@ def _unused_since(store: Store, moment: datetime) -> list[str]:
     return [person_id for person_id in unused if person_id not in lately]
 
 
-def _finish_erasures(store: Store) -> None:
+def finish_erasures(store: Store) -> None:
     """Whatever a process that was killed, or a long read, has left undone."""
     store.database.scrub()
     store.erasures.update_log()
