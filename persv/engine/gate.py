@@ -17,8 +17,6 @@ from persv.models.vectors import unit_length
 
 MAX_MISFIT = 3.6  # per step, in the two worst words, under the segmenter's own scores
 CLEAR_MISFIT = 2.0  # in the worst word
-MAX_CLOSING_MISFITS = (4.5, 3.0)  # in the last two words
-MIN_CLOSING_STEPS = 8
 
 SHARPNESS = 10.0  # turns the cosine between two sounds into something like a log-likelihood
 GARBAGE_HANDICAP, NAME_HANDICAP = 2.5, 1.0
@@ -41,12 +39,6 @@ def misfits(unit_scores: Floats, alignment: Alignment) -> tuple[float, ...]:
 def fits_anyone(word_misfits: Sequence[float]) -> bool:
     """A lenient check, for when the speaker's accent is not known: at enrolment, or before the claim is."""
     return fmean(sorted(word_misfits)[-2:]) < MAX_MISFIT
-
-
-def reaches_the_end(word_misfits: Sequence[float], alignment: Alignment) -> bool:
-    """Digits that are still to come get squeezed in at the end, where they are short or fit badly."""
-    closing = zip(alignment.words[::-1], word_misfits[::-1], MAX_CLOSING_MISFITS[::-1], strict=False)
-    return all(misfit < limit and word.end - word.start >= MIN_CLOSING_STEPS for word, misfit, limit in closing)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from persv.arrays import Floats
 from persv.audio.bursts import find_burst
 from persv.engine import gate, names, quality, transcript
 from persv.engine.bundle import Bundle
+from persv.engine.ending import reaches_the_end
 from persv.engine.grammar import DIGITS, GARBAGE, SILENCE
 from persv.engine.segmenter import Word
 from persv.engine.speech import Reading, Speech
@@ -73,6 +74,7 @@ class Reader:
         problem = quality.problem(heard.samples, heard.spectrum, heard.scores, len(prompt))
         if not problem and not alignment.words:
             problem = Reason.TOO_SHORT
+        finished = not problem and reaches_the_end(self.bundle.segmenter, heard.scores, alignment.words, misfits)
         if not problem and not gate.fits_anyone(misfits):
             problem = Reason.WRONG_WORDS
         if not problem and named and not name.stop:
@@ -87,7 +89,7 @@ class Reader:
             name,
             problem,
             complete=not problem and max(misfits) < gate.CLEAR_MISFIT,
-            finished=not problem and gate.reaches_the_end(misfits, alignment),
+            finished=finished,
             doubt=self.bundle.segmenter.doubt(heard.scores),
             misfits=misfits,
         )

@@ -41,8 +41,8 @@ class Reading:
     sounds: Floats  # (steps, dimensions): what each step sounds like, for the word gate and for names
     name: slice  # of steps; empty unless a name was expected and found
     problem: Reason | None
-    complete: bool  # every digit was clearly heard, so there is no need to listen longer
-    finished: bool  # the last digits were heard, if not clearly
+    complete: bool  # every digit was clearly heard
+    finished: bool  # the last digit has been said, so there is no need to listen longer
     doubt: float  # the segmenter's
     misfits: tuple[float, ...] = ()  # of each word, under the segmenter's own scores
     burst: bool = False  # a cough or a knock had to be turned down
