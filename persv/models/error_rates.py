@@ -24,7 +24,7 @@ class Ranking:
     def of(cls, targets: Floats, impostors: Floats) -> "Ranking":
         scores, ranks = np.unique(np.r_[-np.inf, targets, impostors], return_inverse=True)
         own, others = np.split(ranks[1:], [len(targets)])
-        return cls(np.bincount(own, minlength=len(scores)), np.bincount(others, minlength=len(scores)))
+        return cls(*(np.bincount(kind, minlength=len(scores)).astype(float) for kind in (own, others)))
 
     @cached_property
     def trade_off(self) -> tuple[Floats, Floats]:

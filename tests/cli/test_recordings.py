@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -82,6 +84,13 @@ def test_every_command_names_what_is_wrong_with_a_file(enrolled, enrol, voice, p
         for result in (verified, transcribed, enrol([file]), persv("evaluate", tmp_path)):
             assert (result.exit_code, result.stdout) == (2, "")
             assert cause in result.stderr
+
+
+def test_a_fault_found_while_resampling_leaves_one_line(enrolled, site, tmp_path):
+    soundfile.write(tmp_path / "nan.wav", np.r_[np.zeros(40_000), np.nan], 16_000, "FLOAT")
+    command = ["-m", "persv", "--site", tmp_path / "site", "verify", "alice", tmp_path / "nan.wav", "--prompt", PROMPT]
+    [line] = subprocess.run([sys.executable, *command], capture_output=True, text=True).stderr.splitlines()
+    assert "not numbers" in line
 
 
 def test_explaining_adds_to_the_verdict_and_changes_none_of_it(explain, voice, persv, tmp_path):

@@ -63,7 +63,7 @@ class Measures:
         self.thresholds = [result.verdict.threshold for result in results if result.verdict.threshold is not None]
         self.subsystems = next((list(r.verdict.subsystems) for r in results if r.verdict.subsystems), [])
         self.two_sided = bool(self.kinds["target"].any() and self.kinds["impostor"].any())
-        self.resampler = Resampler(*([getattr(r, column) for r in results] for column in ("claim", "speaker", "file")))
+        self.resampler = Resampler([r.claim for r in results], [r.speaker for r in results], [r.file for r in results])
 
     def errors(self, label: str) -> Errors | None:
         kind = self.kinds[label]
