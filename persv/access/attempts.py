@@ -23,7 +23,3 @@ class Attempt:
         if self.person_id is None or self.refusal:
             return False
         return self.verdict.outcome is Outcome.ACCEPT if self.verdict else self.code in (Kind.PASS, Kind.DURESS)
-
-    @property
-    def unusable(self) -> bool:
-        return self.verdict is not None and self.verdict.outcome is Outcome.UNUSABLE

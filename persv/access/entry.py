@@ -4,7 +4,7 @@ A close call, a wrong voice, code or PIN, an unknown claim, a lockout and a rule
 stranger learns nothing.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from string import digits as DIGITS
 
 from persv.access.asking import Flow, Gone, ask, ask_number, request, rest_of_number
@@ -22,6 +22,15 @@ from persv.verdict import Channel
 MAX_KEYINGS_PER_TRY = 3
 
 
+@dataclass(frozen=True)
+class _Spoken:
+    """An answer that has not been scored yet."""
+
+    spoke: Spoke
+    digits: str
+    keypad: str | None
+
+
 def entry(limits: DialogueSettings, challenges: Challenges, channel: Channel, entrance: Entrance) -> Flow[Ending]:
     if channel is Channel.PHONE:  # a kiosk shows its keys on the screen
         yield Say(Phrase.WELCOME)
@@ -31,27 +40,28 @@ def entry(limits: DialogueSettings, challenges: Challenges, channel: Channel, en
         offer, keypad = yield from _offer(listen, keypad, limits, entrance)
         if isinstance(offer, Enrolee):
             return (yield from enrolment(limits, challenges, offer))
-        if (yield from _admitted(offer, limits, entrance)):
-            assert offer.person_id is not None
-            yield Unlock(offer.person_id)
+        pin = (yield from _pin(offer, limits)) if entrance.pin and _is_usable(offer) else None
+        attempt, admitted = yield from _judge(offer, pin)
+        if admitted:
+            assert attempt.person_id is not None
+            yield Unlock(attempt.person_id)
             return Ending.ADMITTED
-        more = Phrase.HEAR_MORE if offer.verdict and turn < limits.tries and not entrance.pin else Phrase.NOT_ACCEPTED
-        yield Say(ADVICE.get(offer.verdict.reason, more) if offer.verdict else more)
+        more_may_help = attempt.verdict and turn < limits.tries and not entrance.pin
+        refusal = Phrase.HEAR_MORE if more_may_help else Phrase.NOT_ACCEPTED
+        yield Say(ADVICE.get(attempt.verdict.reason, refusal) if attempt.verdict else refusal)
     return Ending.REFUSED
 
 
 def _offer(
     listen: Listen, keypad: str | None, limits: DialogueSettings, entrance: Entrance
-) -> Flow[tuple[Attempt | Enrolee, str | None]]:
+) -> Flow[tuple[_Spoken | Attempt | Enrolee, str | None]]:
     """What the visitor says or keys for one try, and the keypad number that they have given by then."""
     for _ in range(MAX_KEYINGS_PER_TRY + 1):
         # The digits stay, or keying would be a way to shop for those of a recording.
         listen = replace(listen, named=keypad is None)
         answer: Spoke | Key = yield from ask(request(listen), listen, limits, keys=DIGITS + ENTER_KEY)
         if isinstance(answer, Spoke):
-            heard: Verified = yield Verify(answer.take, keypad)
-            attempt = Attempt(heard.person_id, not listen.named, listen.digits, heard.verdict, refusal=heard.refusal)
-            return attempt, keypad
+            return _Spoken(answer, listen.digits, keypad), keypad
         if answer.key != ENTER_KEY:
             keypad = yield from rest_of_number(answer.key, Phrase.KEY_NUMBER)
         elif offer := (yield from offer_code(keypad, _codes_of_use(entrance), limits, may_cancel=True)):
@@ -65,12 +75,22 @@ def _codes_of_use(entrance: Entrance) -> frozenset[Kind]:
     return frozenset(kind for kind in useful if useful[kind])
 
 
-def _admitted(attempt: Attempt, limits: DialogueSettings, entrance: Entrance) -> Flow[bool]:
-    if entrance.pin and not attempt.unusable:
-        try:
-            attempt = replace(attempt, pin=(yield from ask_number(Phrase.KEY_PIN, limits)))
-        except Gone:
-            yield Decide(replace(attempt, pin=""))  # leaving does not keep an attempt off the record
-            raise
-    decided: Decided = yield Decide(attempt)
-    return decided.admitted and attempt.recognised
+def _is_usable(offer: _Spoken | Attempt) -> bool:
+    return not isinstance(offer, _Spoken) or offer.spoke.problem not in ADVICE
+
+
+def _pin(offer: _Spoken | Attempt, limits: DialogueSettings) -> Flow[str | None]:
+    """It is asked for before the voice is scored, so that no delay before this prompt shows that a name is known."""
+    try:
+        return (yield from ask_number(Phrase.KEY_PIN, limits))
+    except Gone:
+        yield from _judge(offer, "")  # leaving does not keep an attempt off the record
+        raise
+
+
+def _judge(offer: _Spoken | Attempt, pin: str | None) -> Flow[tuple[Attempt, bool]]:
+    if isinstance(offer, _Spoken):
+        heard: Verified = yield Verify(offer.spoke.take, offer.keypad)
+        offer = Attempt(heard.person_id, offer.keypad is not None, offer.digits, heard.verdict, refusal=heard.refusal)
+    decided: Decided = yield Decide(replace(offer, pin=pin))
+    return offer, decided.admitted and offer.recognised

@@ -110,7 +110,7 @@ class TestEntry:
     def test_every_refusal_sounds_like_a_wrong_voice(self, verified, entrance):
         pin = keys("8231#" * entrance.pin)
         heard, expected = (
-            converse(entering(entrance), *[Spoke(0), each, *pin, NO] * 3) for each in (verified, OTHER_VOICE)
+            converse(entering(entrance), *[Spoke(0), *pin, each, NO] * 3) for each in (verified, OTHER_VOICE)
         )
         assert heard[-1] == End(Ending.REFUSED)
         assert only(Say, heard) == only(Say, expected)
@@ -143,14 +143,14 @@ class TestEntry:
         assert actions[-1] == End(Ending.TIMED_OUT)
 
     def test_a_pin_goes_to_the_decision_and_is_never_shown(self):
-        actions = converse(entering(WITH_PIN), Spoke(0), MATCH, *keys("77*8231#"))
+        actions = converse(entering(WITH_PIN), Spoke(0), *keys("77*8231#"), MATCH)
         assert actions[-1].attempt.pin == "8231"
         assert "8231" not in repr(actions)
         assert only(AwaitKey, actions)[-1].keyed == "••••"
 
     @pytest.mark.parametrize("leaving", [[HungUp()], [Key("8"), HungUp()], [Silence(), Silence()]])
     def test_leaving_at_the_pin_is_still_recorded(self, leaving):
-        actions = converse(entering(WITH_PIN), Spoke(0), MATCH, *leaving, YES)
+        actions = converse(entering(WITH_PIN), Spoke(0), *leaving, MATCH, YES)
         assert [decide.attempt.pin for decide in only(Decide, actions)] == [""]
         assert actions[-1] in (End(Ending.HUNG_UP), End(Ending.TIMED_OUT))
         assert not only(Unlock, actions)
@@ -237,14 +237,16 @@ def test_no_events_unlock_without_a_fresh_prompt_a_passed_check_a_rule_and_a_rec
         for unlock in only(Unlock, steps):
             before = steps[: steps.index(unlock)]
             decide, decided = before[-2:]
-            assert (decided, bool(decide.attempt.pin)) == (YES, entrance.pin)
+            assert decided == YES
             check = only(Verified | CodeChecked, before)[-1]
             assert (check.person_id, check.refusal) == (unlock.person_id, None)
             if isinstance(check, CodeChecked):
+                assert bool(decide.attempt.pin) == entrance.pin
                 assert check.kind in (Kind.PASS, Kind.DURESS)
                 continue
             listen, spoke, verify = (only(kind, before)[-1] for kind in (Listen, Spoke, Verify))
             assert (verify.take, check, decide.attempt.digits) == (spoke.take, MATCH, listen.digits)
+            assert bool(decide.attempt.pin) == (entrance.pin and spoke.problem not in ADVICE)
             assert [each.attempt.digits for each in only(Decide, steps)].count(listen.digits) == 1
 
 
