@@ -1,0 +1,1 @@
+"""The parts of spoofing.py. Each `report` prints one table of docs/security.md."""
