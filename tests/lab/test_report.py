@@ -74,6 +74,7 @@ def test_scores_that_are_not_likelihood_ratios_get_no_cllr():
         (site(6) * 110, "unproven"),  # as many trials, from few people
         (site(6, lambda speaker, claim: 5.0 * ((speaker, claim) == ("1", "2"))), "doubtful"),
         (site(6, lambda speaker, claim: 5.0), "missed"),
+        (site(6), "few"),
         (site(1), "untested"),
     ],
 )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from persv.engine.calibration import FALSE_ACCEPTS
+from persv.engine.calibration import FALSE_ACCEPTS, FIRST_TRY_SHARE
 from persv.errors import PersvError
 from persv.explanations import EXPLANATIONS
 from persv.lab.evaluate import LABELS, Result
@@ -84,8 +84,11 @@ def _standing(impostors: Errors | None, results: Sequence[Result]) -> str:
         return "missed"
     if impostors.rate.value > FALSE_ACCEPTS:
         return "doubtful"
+    if impostors.trials * FALSE_ACCEPTS < 1:
+        return "few"
     pairs = {(result.speaker or result.file, result.claim) for result in results if result.label == "impostor"}
-    return "met" if max(high, SURE_ERRORS / len(pairs)) <= FALSE_ACCEPTS else "unproven"
+    sure = high <= FALSE_ACCEPTS * FIRST_TRY_SHARE and SURE_ERRORS / len(pairs) <= FALSE_ACCEPTS
+    return "met" if sure else "unproven"
 
 
 def _det_chart(systems: Mapping[str, Discrimination], targets: Errors | None, impostors: Errors | None) -> str:
