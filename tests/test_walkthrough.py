@@ -22,7 +22,7 @@ def test_the_first_day_goes_as_the_page_says(tmp_path):
     done = subprocess.run(
         ["bash", "-c", script], cwd=ROOT, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True
     )
-    assert done.returncode == 0, done.stdout[-3000:]
+    assert (done.returncode, "Traceback" in done.stdout) == (0, False), done.stdout[-3000:]
     for (commands, shown), output in zip(steps, done.stdout.split(END_OF_STEP), strict=True):
         printed = iter(output.splitlines())
         for line in shown.splitlines():

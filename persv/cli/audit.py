@@ -16,6 +16,7 @@ from persv.access.records import ALARMS, Record, Topic
 from persv.cli.inputs import file_or_stdout, moment, output_argument
 from persv.cli.output import progress, remark, say
 from persv.cli.site import json_option, open_office, open_site
+from persv.errors import PersvError
 from persv.json_text import to_json, write_json_list
 from persv.reasons import explain, outcome, record_as_json
 from persv.text import counted, one_line, printable
@@ -109,6 +110,10 @@ def check(expect: str | None, as_json: bool) -> None:
     store, expected = open_site().store, Link.parse(expect) if expect else None
     with progress("Checking") as advance:
         found = check_trail(store, expected, advance)
+    # No pass, since someone with the key could make a deletion look like retention.
+    if not found.problems and expected and (head := store.audit.head()) and 0 < expected.id <= head.pruned.id:
+        advice = "Unless it is older than retention.audit_days, the trail has been altered"
+        raise PersvError(f"that link cannot be checked, since record {expected.id} is deleted as too old. {advice}")
     if as_json:
         written = {"last": str(found.last), "losses": [record_as_json(each) for each in found.losses]}
         say(to_json({"intact": not found.problems} | vars(found) | written))
@@ -118,8 +123,6 @@ def check(expect: str | None, as_json: bool) -> None:
         say(f"The audit trail is intact: {counted(found.records, 'record')}.\nLast link: {found.last}")
     for restore in [] if as_json else found.losses:
         say(f"Record {restore.id} notes a gap: {restore.detail}.")
-    if expected and (head := store.audit.head()) and expected.id <= head.pruned.id:
-        remark(f"Retention has deleted record {expected.id}, so that link proves nothing now.")
     if found.problems:
         raise SystemExit(1)
 

@@ -67,6 +67,12 @@ def test_check_fails_on_a_change_or_a_link_that_the_trail_lacks(trail, site, per
     assert (altered.exit_code, altered.stdout) == (1, "The audit trail has been altered:\n  record 2 was changed\n")
 
 
+def test_a_link_that_has_been_deleted_as_too_old_does_not_pass(trail, persv):
+    link = str(trail.head().last)
+    trail.prune(3)
+    assert [persv("audit", "check", *options).exit_code for options in ([], ["--expect", link])] == [0, 2]
+
+
 def test_follow_prints_records_as_they_come_until_ctrl_c(trail, site):
     with start(site, "audit", "list", "--follow", "--json", "--person", "ann") as follower:
         try:
