@@ -1,6 +1,8 @@
 """A small site with something in every table, and a way to compare sites that does not go through persv."""
 
+import shutil
 from datetime import date, timedelta
+from pathlib import Path
 
 from persv import clock
 from persv.access.credentials import Kind
@@ -62,3 +64,8 @@ def ids(site, enrolled=False):
 def problems(folder):
     with Site(folder) as site:
         return check_trail(site.store).problems
+
+
+def released_site(folder):
+    """A copy of the site that persv 0.1.0 made."""
+    return shutil.copytree(Path(__file__).parent / "released" / "site-0.1.0", folder)
