@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Self
@@ -68,6 +68,9 @@ class Site(SiteFiles):
             self.store.open(create)
             if staging.resolve_abandoned(self.store):
                 self.settings = read_document(folder / CONFIG, Settings)
+            with suppress(PersvError, OSError):  # a full disk must not keep anyone from looking
+                if self.store.erasures.unfinished():
+                    self.store.erasures.finish()
             self._resources = resources.pop_all()
         if self.settings.events.enabled:
             self._announce_records()

@@ -133,10 +133,10 @@ def test_an_erasure_does_not_wait_for_a_long_read_and_is_finished_later(site, of
 def test_an_erasure_that_missed_the_log_gets_there(site, office):
     office.people.add("alice", "Alice")
     with pytest.MonkeyPatch.context() as killed:
-        killed.setattr(Erasures, "update_log", lambda self: None)
+        killed.setattr(Erasures, "finish", lambda self: None)
         office.people.remove("alice")
-    site.housekeep()
-    assert len(read_log(site.folder / ERASURES)) == 1
+    with Site(site.folder):
+        assert len(read_log(site.folder / ERASURES)) == 1
 
 
 def test_a_voice_enrolled_while_the_clock_was_far_behind_is_not_erased_as_unused(site, office, time):

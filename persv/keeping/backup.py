@@ -37,10 +37,9 @@ def back_up(site: Site, path: Path, operator: str, track: Track = silently) -> M
             Archive(file, path, store.vault).verify(track)
     try:
         store.audit.append(Entry(Topic.BACKUP, operator, detail=f"{describe(manifest.counts)}, to {path.absolute()}"))
-        store.erasures.update_log()
+        store.erasures.finish()  # whatever was erased meanwhile has been kept for this reader
     except PersvError as error:
         raise PersvError(f"the backup in {path} is whole, but the site could not record it: {error}") from error
-    store.database.scrub()  # of whatever was erased meanwhile, and was kept for this reader
     return manifest
 
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import delete, func, insert, select, update
 
 from persv import clock
 from persv.access.lockouts import Scope
@@ -56,8 +56,7 @@ class Erasures:
             if not connection.execute(select(erasures).filter_by(**erasure)).first():
                 connection.execute(insert(erasures), erasure)
             # Only once it has happened, or a later restore would carry out an erasure that was rolled back.
-            self._database.after_commit(self.update_log)
-            self._database.after_commit(self._database.scrub)
+            self._database.after_commit(self.finish)
 
     def token(self, person_id: str, added_at: datetime) -> str:
         return self._vault.mac("erasure", f"{person_id} {added_at.isoformat(timespec='microseconds')}")
@@ -71,10 +70,20 @@ class Erasures:
         with self._database.transaction(writes=True) as connection:
             if new := set(known) - self.stored():
                 connection.execute(insert(erasures), [each._asdict() for each in new])
-            self._database.after_commit(self.update_log)
+            self._database.after_commit(self._update_log)
 
-    def update_log(self) -> None:
-        """Add what the log lacks, such as an erasure on another machine, or by a process that was then killed."""
+    def unfinished(self) -> bool:
+        """Whether the log lacks any, as after one on another machine, or by a process that was then killed."""
+        with self._database.transaction() as connection:
+            count = connection.execute(select(func.count()).select_from(erasures)).scalar_one()
+        return count > 0 and count > (self._log.read_bytes().count(b"\n") if self._log.exists() else 0)
+
+    def finish(self) -> None:
+        """Clear what has been erased out of the database's files, and bring the log up to date."""
+        self._database.scrub()
+        self._update_log()
+
+    def _update_log(self) -> None:
         new = sorted(self.stored() - read_log(self._log))
         if not new and self._log.exists():
             return
@@ -88,7 +97,7 @@ class Erasures:
             sync_folder(self._log.parent)
         except OSError as error:
             raise PersvError(
-                f"what was erased is gone, but cannot be noted in {self._log} ({error.strerror}); run `persv tidy`"
+                f"what was erased is gone, but cannot be noted in {self._log} ({error.strerror})"
             ) from error
 
 

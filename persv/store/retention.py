@@ -45,13 +45,13 @@ def tidy(store: Store, limits: RetentionSettings, operator: str | None = None) -
             store.audit.append(Entry(Topic.RETENTION, operator, detail=f"deleting the {due.records} oldest records"))
         store.state.set(TIDIED_AT, clock.now().isoformat())
     store.audit.prune(due.records)
-    finish_erasures(store)
+    store.erasures.finish()
     return due
 
 
 def tidy_unattended(store: Store, limits: RetentionSettings) -> None:
     """A clock that has jumped by years would erase everything, so after a long gap an operator must look first."""
-    finish_erasures(store)
+    store.erasures.finish()
     tidied_at = store.state.get(TIDIED_AT)
     steady = tidied_at and abs(clock.now() - datetime.fromisoformat(tidied_at)) < MAX_UNATTENDED_GAP
     if not overdue(store, limits):
@@ -74,6 +74,4 @@ def _unused_since(store: Store, moment: datetime) -> list[str]:
 
 
 def finish_erasures(store: Store) -> None:
-    """Whatever a process that was killed, or a long read, has left undone."""
-    store.database.scrub()
-    store.erasures.update_log()
+    store.erasures.finish()
