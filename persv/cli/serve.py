@@ -16,7 +16,6 @@ def serve(sip: str | None, audiosocket: str | None, monitor: str | None) -> None
     calls finish, and a second one hangs up. The log is JSON on standard error.
     """
     from persv.settings.telephone import Address
-    from persv.telephone.logs import log_as_json
     from persv.telephone.server import Server
 
     addresses: dict[str, Address | None] = {"sip": None, "audiosocket": None} if sip or audiosocket else {}
@@ -25,6 +24,5 @@ def serve(sip: str | None, audiosocket: str | None, monitor: str | None) -> None
             addresses |= {} if text is None else {name: Address.parse(text)}
         except ValueError as error:
             raise click.BadParameter(str(error), param_hint=f"--{name}") from error
-    log_as_json()
     site = open_site()
     Server(site, site.settings.telephone.model_copy(update=addresses)).run()

@@ -1,5 +1,6 @@
 """Where `persv serve` listens, whom it answers, and what each number reaches."""
 
+import re
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from typing import Annotated, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
@@ -118,4 +119,7 @@ class TelephoneSettings(Document):
             raise ValueError(f"{self.enrolment_number} is the enrolment_number, so it cannot reach a door too")
         if len({intercom.address for intercom in self.intercoms}) < len(self.intercoms):
             raise ValueError("two intercoms have the same address")
+        for host in (registration.server.partition(":")[0] for registration in self.registrations):
+            if re.fullmatch(r"[0-9.]+", host) and not includes(self.peers, host):
+                raise ValueError(f"add {host} to peers, or the answers of that PBX are dropped")
         return self

@@ -48,8 +48,13 @@ class Calls:
         except Refused as reason:
             line.hang_up()
             self.note_refusal(kind, ringing.peer, str(reason), number=ringing.number[:MAX_NUMBER_LOGGED])
-        else:
+            return
+        try:
             threading.Thread(target=self._attend, args=(kind, ringing.peer, route, line), daemon=True).start()
+        except RuntimeError:  # the system allows no more threads
+            self.capacity.give_back()
+            line.hang_up()
+            self.note_refusal(kind, ringing.peer, "overloaded")
 
     def note_refusal(self, kind: str, peer: str, reason: str, **details: str) -> None:
         self._metrics.refused.labels(kind, reason).inc()

@@ -22,6 +22,7 @@ from persv.telephone.audiosocket import AudioSocketTrunk
 from persv.telephone.calls import Calls
 from persv.telephone.exchange import Trunk
 from persv.telephone.link import Link
+from persv.telephone.logs import log_as_json
 from persv.telephone.monitor import Metrics, monitoring
 from persv.telephone.turns import SharedVoices
 
@@ -49,6 +50,7 @@ class Server:
         self._signals = 0
 
     def run(self) -> None:
+        log_as_json()
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, self._count_signal)
         _tune_for_many_threads()

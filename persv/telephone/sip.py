@@ -4,10 +4,13 @@ import asyncio
 import logging
 import os
 import socket
+import sys
 import time
 from collections.abc import Awaitable
 from contextlib import suppress
 from ipaddress import ip_address, ip_network
+from pathlib import Path
+from typing import Literal
 
 import baresip
 from baresip import AudioNotActive, AudioRestarted, BaresipError, Call, CallState, Event, StackEvent
@@ -18,14 +21,15 @@ from persv.telephone import sip_native
 from persv.telephone.exchange import Exchange
 from persv.telephone.firewall import admit_only
 from persv.telephone.leg import LineDown
+from persv.telephone.logs import log_as_json
 from persv.telephone.messages import BYTES_PER_SECOND, Registered, TurnedAway
+from persv.telephone.presses import Presses
 
 MAX_CALLS = 240  # the stack watches at most 1,024 sockets, and a call has four
 MAX_FILES_AT_START = 256
 REGISTER_SECONDS = 120
 RTP_TIMEOUT_SECONDS = 60
 JITTER_MILLISECONDS = 40
-KEY_ECHO_SECONDS = 0.07  # a key that ends again this soon is the same press, in packets out of order
 
 
 class SipWire:
@@ -35,9 +39,7 @@ class SipWire:
         self._call = call
         self._exchange = exchange
         self._peers = peers
-        self._keys = ""
-        self._held = self._released = ""
-        self._released_at = 0.0
+        self._presses = Presses()
         self._failed = False
         call.on(self._on_event)
 
@@ -51,7 +53,7 @@ class SipWire:
     def read(self) -> tuple[bytes, str]:
         if self._failed or self._call.state is CallState.CLOSED:
             raise LineDown("hung up")
-        keys, self._keys = self._keys, ""
+        keys = self._presses.take()
         try:
             return self._call.audio.read(BYTES_PER_SECOND), keys
         except (AudioNotActive, AudioRestarted):  # not yet set up, or on hold
@@ -88,12 +90,9 @@ class SipWire:
             case Event.CALL_REMOTE_SDP:
                 self._exchange.start(self._attempt(self._admit_media()))
             case Event.CALL_DTMF_START:
-                self._held = event.text or ""
-            case Event.CALL_DTMF_END:  # which is sent three times, and so outlives loss best
-                now = time.monotonic()
-                if self._held != self._released or now - self._released_at > KEY_ECHO_SECONDS:
-                    self._keys += self._held
-                self._released, self._released_at = self._held, now
+                self._presses.down(event.text or "", time.monotonic())
+            case Event.CALL_DTMF_END:
+                self._presses.up(time.monotonic())
 
 
 class SipTrunk:
@@ -106,15 +105,14 @@ class SipTrunk:
     async def open(self, exchange: Exchange) -> Address:
         self._exchange = exchange
         self.address = _free(self.address)
-        logging.getLogger("baresip").setLevel(logging.CRITICAL)  # its lines may quote keys and caller IDs
+        _silence_the_stack()
         self._runtime = baresip.Runtime()
         self._runtime.on_dead = exchange.stop
         try:
             await self._runtime.start(self._config())
             self._shut_out_strangers()
-            await self._add(
-                baresip.Account("persv", str(self.address), "", reg_interval=0, extra_params=("catchall=yes",))
-            )
+            await self._add(_for_any_number(self.address, "udp"))
+            await self._add(_for_any_number(self.address, "tcp"))
             for registration in self._settings.registrations:
                 await self._register(registration)
         except (BaresipError, ValueError) as error:
@@ -189,6 +187,22 @@ class SipTrunk:
             return
         media_peers = (ip_network(peer),) if self._settings.intercom_at(peer) else self._settings.peers
         self._exchange.ring(SipWire(call, self._exchange, media_peers), peer, number)
+
+
+def _for_any_number(address: Address, transport: Literal["udp", "tcp"]) -> baresip.Account:
+    return baresip.Account(
+        "persv", str(address), "", reg_interval=0, transport=transport, extra_params=("catchall=yes",)
+    )
+
+
+def _silence_the_stack() -> None:
+    """Its log may quote keys and caller IDs, and it prints a line of its own for every malformed packet."""
+    logging.getLogger("baresip").setLevel(logging.CRITICAL)
+    sys.stderr = os.fdopen(os.dup(2), "w", buffering=1)
+    with Path(os.devnull).open("wb") as nowhere:
+        for descriptor in (1, 2):
+            os.dup2(nowhere.fileno(), descriptor)
+    log_as_json()
 
 
 def _free(address: Address) -> Address:

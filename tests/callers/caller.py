@@ -1,7 +1,7 @@
 """A person on the telephone, who answers what they hear in real time."""
 
 import time
-from collections import deque
+from collections import Counter, deque
 
 import numpy as np
 
@@ -16,8 +16,8 @@ PATIENCE_SECONDS = 600
 class Caller:
     """`speak(digits, named)` gives samples, or samples and the index at which the last digit ends, or None for silence.
 
-    `keys` has what to press after a prompt, by the name of its file; "digits" stands for the last of five digits, and
-    "answer" for the caller's own. They hang up after `leaves_after` of those events, or at the first with that name.
+    `keys` has what to press after a prompt, by the name of its file; "digits" stands for the last of five digits, "answer"
+    for the caller's own, and "keys" for their last key. They hang up at `leaves_after`: such a name, or (name, count).
     """
 
     def __init__(self, phone, book, speak=None, keys=None, leaves_after=None, reaction=0.0):
@@ -28,7 +28,7 @@ class Caller:
         self.key_delays = []  # and from the last of some keys
         self._ear = Ear(book)
         self._speak, self._keys, self._leaves_after, self._reaction = speak, keys or {}, leaves_after, reaction
-        self._events = 0
+        self._events = Counter()
         self._digits, self._named = "", True
         self._to_press, self._press_at = deque(), 0.0
         self._spoke_at = self._spoke_until = self._keyed_at = self._answer_ends = None
@@ -39,7 +39,7 @@ class Caller:
             self._press(now)
             return
         ended = self._ear.hear(audio, now)
-        if self._spoke_at is not None and self._ear.began_at > self._spoke_at:
+        if self._spoke_at is not None and (self._ear.began_at or 0) > self._spoke_at:
             self.delays.append(self._ear.began_at - self._spoke_until)
             self._spoke_at = None
         if self._keyed_at is not None and (self._ear.began_at or 0) > self._keyed_at:
@@ -62,7 +62,7 @@ class Caller:
         if len(self._digits) == DIGITS_ASKED:
             self.asked.append(self._digits)
             self._on_event("digits", now)
-            if self._speak and not self._to_press:
+            if self._speak and not (self._to_press or self.phone.over):
                 self._answer(self._speak(self._digits, self._named), now)
 
     def _answer(self, answer, now):
@@ -74,8 +74,8 @@ class Caller:
             self._spoke_until = self._answer_ends = now + (len(wait) + end) / RATE
 
     def _on_event(self, name, now):
-        self._events += 1
-        if self._leaves_after in (name, self._events):
+        self._events[name] += 1
+        if self._leaves_after in (name, (name, self._events[name])):
             self.phone.hang_up()
         elif keys := self._keys.get(name):
             self._to_press.extend(keys if isinstance(keys, str) else next(keys, ""))
@@ -86,6 +86,8 @@ class Caller:
             self.phone.press(self._to_press.popleft())
             self._press_at, self._keyed_at, self._spoke_at = now + KEY_SECONDS, now, None
             self._ear.cut_short()
+            if not self._to_press:
+                self._on_event("keys", now)
 
 
 def ticks():

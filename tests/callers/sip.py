@@ -64,7 +64,7 @@ def reply(request, status, more=""):
 
 
 class SipPhone(Handset):
-    """`keys` is "rtp" for RFC 4733, or "info". With `suppress_silence` it sends no packets while it is quiet."""
+    """`keys_by` is "rtp" for RFC 4733, or "info". With `suppress_silence` it sends no packets while it is quiet."""
 
     def __init__(
         self,
@@ -72,7 +72,7 @@ class SipPhone(Handset):
         number="100",
         source="127.0.0.1",
         law="ULAW",
-        keys="rtp",
+        keys_by="rtp",
         network=None,
         echo=None,
         suppress_silence=False,
@@ -81,7 +81,7 @@ class SipPhone(Handset):
         super().__init__(echo)
         self.status = None  # of the final response to the INVITE
         self.media_address = None
-        self._address, self._law, self._keys, self._suppress_silence = address, law, keys, suppress_silence
+        self._address, self._law, self._keys_by, self._suppress_silence = address, law, keys_by, suppress_silence
         self._network = network or Network()
         self._random = Random(self._network.seed)
         self._sip, self.media = udp_socket(source), udp_socket(source)
@@ -114,7 +114,7 @@ class SipPhone(Handset):
         return heard
 
     def press(self, key):
-        if self._keys == "info":
+        if self._keys_by == "info":
             self._request("INFO", "application/dtmf-relay", f"Signal={key}\r\nDuration=100\r\n")
             return
         for index in range(KEY_FRAMES + 3):
