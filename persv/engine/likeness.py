@@ -1,22 +1,23 @@
 """How often a site's people would pass as each other, and who sounds like whom, judged by their enrolments."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations, combinations_with_replacement
+from typing import Any
 
 import numpy as np
 from scipy.special import betaincinv
 
 from persv.arrays import Floats, Ints
-from persv.engine.calibration import FALSE_ACCEPTS, FIRST_TRY_SHARE
+from persv.engine.calibration import FIRST_TRY_SHARE
 from persv.engine.offsets import as_enrolled, similarities, voice
 from persv.engine.verifier import Engine
 from persv.engine.voiceprint import Voiceprint
 from persv.errors import PersvError
 from persv.verdict import Channel
 
-TARGET = FALSE_ACCEPTS * FIRST_TRY_SHARE  # of first tries
+RATES = 0.01, 0.003, 0.001, 0.0003, 0.0001, 0.00001  # false-accept rates that a site might choose to aim at
 CONFIDENCE = 0.95
 GROUP_BUDGET = 20_000  # people times the size of their groups: up to 141 people, everyone meets everyone
 MIN_GROUP = 4
@@ -27,15 +28,27 @@ SHORTLIST = 300  # pairs
 PAIRS_KEPT = 10
 
 Load = Callable[[str], Voiceprint | None]
-Progress = Callable[[Sequence[Ints]], Iterable[Ints]]  # yields the groups that it is given, as they are worked on
+Progress = Callable[[Sequence[Any], str], Iterable[Any]]  # yields the steps of a named stage, as they are worked on
+People = tuple[str, str]
 
 
 @dataclass(frozen=True)
 class Pair:
-    people: tuple[str, str]
+    people: People
     score: float  # the highest of either's takes as the other
     accepted: int
     trials: int
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the same trials come to, with thresholds that aim at `false_accept_rate`."""
+
+    false_accept_rate: float
+    threshold: float
+    accepted: int
+    rate: float
+    interval: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -46,10 +59,15 @@ class Survey:
     accepted: int
     rate: float
     interval: tuple[float, float]
-    target: float
+    target: float  # of first tries
     threshold: float  # of a first try
     bundle_threshold: float
     alike: list[Pair]
+    settings: list[Setting]  # loosest first, with the one in use among them
+
+
+def unwatched(steps: Sequence[Any], stage: str) -> Iterable[Any]:
+    return steps
 
 
 class Likeness:
@@ -62,10 +80,14 @@ class Likeness:
             raise PersvError("the paper's systems keep no takes to try against other people; use the default system")
         self._cohort, self._tokens = cohort, {member.token for member in members}
         self._calibration = engine.calibration(channel, cohort)
-        self._threshold = self._calibration.threshold(site=cohort.impostors(self._calibration))
+        self._impostors = cohort.impostors(self._calibration)
         self._centres = {
             name: np.mean([voice(member.models[name]) for member in members], axis=0) for name in members[0].models
         }
+
+    def threshold(self, false_accept_rate: float, retry: bool = False, earlier: Sequence[float] = ()) -> float:
+        """What a string would have to score at this site, were that its aim."""
+        return replace(self._calibration, site_target=false_accept_rate).threshold(self._impostors, retry, earlier)
 
     def scores(self, speaker: Voiceprint, claimed: Voiceprint) -> Floats:
         """Each of the speaker's probes as the door would score it from a stranger, who is in no cohort."""
@@ -78,7 +100,7 @@ class Likeness:
             columns.append([similarities(probe[name], own[None], total, count)[0] for probe in speaker.probes])
         return self._calibration.fuse(np.transpose(columns))
 
-    def survey(self, people: Sequence[str], load: Load, progress: Progress = iter) -> Survey:
+    def survey(self, people: Sequence[str], load: Load, progress: Progress = unwatched) -> Survey:
         """Try people against each other in random groups, one group in memory at a time. `load` may lack some.
 
         Only those pairs measure the rate. The pairs that sound most alike are sought across groups too.
@@ -87,34 +109,43 @@ class Likeness:
         groups = np.array_split(np.random.default_rng(0).permutation(len(people)), -(-len(people) // size))
         loaded: list[str] = []
         sketches = np.empty((len(people), SKETCH_SIZE), np.int8)
-        sampled = []
-        for group in progress(groups):
+        sampled: dict[People, Floats] = {}
+        for group in progress(groups, "Comparing voices"):
             prints = {person: each for person in sorted(people[place] for place in group) if (each := load(person))}
             for person, voiceprint in prints.items():
                 sketches[len(loaded)] = self._sketch(voiceprint)
                 loaded.append(person)
-            sampled += [self._pair(one, other, prints.__getitem__) for one, other in combinations(prints, 2)]
-        tried = {pair.people: pair for pair in sampled if pair}
-        if not tried:
+            for one, other in combinations(prints, 2):
+                sampled[one, other] = self._both_ways(prints[one], prints[other])
+        if not sampled:
             raise PersvError("too few of the enrolments can be read to compare them")
-        measured = list(tried.values())
-        for places in _nearest_pairs(sketches[: len(loaded)]):
+        tried = dict(sampled)
+        for places in _nearest_pairs(sketches[: len(loaded)], progress):
             one, other = sorted(loaded[place] for place in places)
-            if (one, other) not in tried and (pair := self._pair(one, other, load)):
-                tried[pair.people] = pair
-        trials, accepted = sum(pair.trials for pair in measured), sum(pair.accepted for pair in measured)
+            if (one, other) not in tried and (first := load(one)) and (second := load(other)):
+                tried[one, other] = self._both_ways(first, second)
+        aim = self._calibration.false_accept_rate
+        settings = {rate: self._setting(rate, sampled) for rate in sorted({*RATES, aim}, reverse=True)}
+        in_use = settings[aim]
         return Survey(
             people=len(loaded),
-            pairs=len(measured),
-            trials=trials,
-            accepted=accepted,
-            rate=accepted / trials,
-            interval=rate_interval(measured),
-            target=TARGET,
-            threshold=self._threshold,
+            pairs=len(sampled),
+            trials=sum(map(len, sampled.values())),
+            accepted=in_use.accepted,
+            rate=in_use.rate,
+            interval=in_use.interval,
+            target=aim * FIRST_TRY_SHARE,
+            threshold=in_use.threshold,
             bundle_threshold=self._calibration.threshold(),
-            alike=sorted(tried.values(), key=lambda pair: -pair.score)[:PAIRS_KEPT],
+            alike=sorted(_pairs(tried, in_use.threshold), key=lambda pair: -pair.score)[:PAIRS_KEPT],
+            settings=list(settings.values()),
         )
+
+    def _setting(self, false_accept_rate: float, sampled: dict[People, Floats]) -> Setting:
+        threshold = self.threshold(false_accept_rate)
+        pairs = _pairs(sampled, threshold)
+        accepted, trials = sum(pair.accepted for pair in pairs), sum(pair.trials for pair in pairs)
+        return Setting(false_accept_rate, threshold, accepted, accepted / trials, rate_interval(pairs))
 
     def _sketch(self, voiceprint: Voiceprint) -> Ints:
         """A count sketch of the voice as seen from the site's centre: a random projection that keeps cosines."""
@@ -127,12 +158,12 @@ class Likeness:
         sketch = np.bincount(buckets, signs * vector, SKETCH_SIZE)
         return np.clip(np.rint(SKETCH_STEPS * sketch / (sketch.std() + 1e-9)), -127, 127).astype(np.int8)
 
-    def _pair(self, one: str, other: str, load: Load) -> Pair | None:
-        first, second = load(one), load(other)
-        if not first or not second:
-            return None
-        scores = np.r_[self.scores(first, second), self.scores(second, first)]
-        return Pair((one, other), float(scores.max()), int((scores > self._threshold).sum()), len(scores))
+    def _both_ways(self, first: Voiceprint, second: Voiceprint) -> Floats:
+        return np.r_[self.scores(first, second), self.scores(second, first)]
+
+
+def _pairs(scores: dict[People, Floats], threshold: float) -> list[Pair]:
+    return [Pair(people, float(own.max()), int((own > threshold).sum()), len(own)) for people, own in scores.items()]
 
 
 def rate_interval(pairs: Sequence[Pair]) -> tuple[float, float]:
@@ -164,9 +195,10 @@ def _hashing(length: int) -> tuple[Ints, Floats]:
     return rng.integers(SKETCH_SIZE, size=length), rng.choice([-1.0, 1.0], length)
 
 
-def _nearest_pairs(sketches: Ints) -> list[tuple[int, int]]:
+def _nearest_pairs(sketches: Ints, progress: Progress) -> list[tuple[int, int]]:
     best: list[tuple[float, int, int]] = []
-    for first, second in combinations_with_replacement(range(0, len(sketches), SKETCH_BLOCK), 2):
+    blocks = list(combinations_with_replacement(range(0, len(sketches), SKETCH_BLOCK), 2))
+    for first, second in progress(blocks, "Seeking the most alike"):
         left, right = (sketches[start : start + SKETCH_BLOCK].astype(np.float32) for start in (first, second))
         products = left @ right.T
         if first == second:

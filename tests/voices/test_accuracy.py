@@ -8,12 +8,12 @@ import pytest
 import soundfile
 from scipy import stats
 
-from persv.cli.accuracy import describe
 from persv.engine import likeness
 from persv.engine.likeness import Likeness, Pair, Survey, rate_interval
+from persv.ui.accuracy import conclusion
 from persv.verdict import Channel
 from persv.voices import Voices
-from persv.voices.accuracy import survey_site
+from persv.voices.accuracy import assess_site
 from sql import sql
 
 
@@ -67,14 +67,14 @@ def test_a_large_site_finds_alike_people_across_groups_and_blocks(site, enrol_co
     for name, value in {"GROUP_BUDGET": 1, "MIN_GROUP": 2, "SKETCH_BLOCK": 2, "SHORTLIST": 1}.items():
         monkeypatch.setattr(likeness, name, value)
     enrol_copy(person, "twin")
-    survey = survey_site(site, Channel.DOOR)
+    survey = assess_site(site, Channel.DOOR).survey
     assert (survey.people, survey.pairs, survey.alike[0].people) == (5, 2, (person, "twin"))
     assert survey.trials == 2 * survey.alike[0].trials  # a pair that was sought out does not count toward the rate
 
 
 def test_trials_over_the_threshold_are_counted(site, enrol_copy):
     enrol_copy("lucas", "twin")
-    survey = survey_site(site, Channel.DOOR)
+    survey = assess_site(site, Channel.DOOR).survey
     assert survey.alike[0].accepted == survey.alike[0].trials > 0
     assert survey.accepted == sum(pair.accepted for pair in survey.alike)
     assert survey.interval[0] < survey.rate == survey.accepted / survey.trials < survey.interval[1]
@@ -82,7 +82,7 @@ def test_trials_over_the_threshold_are_counted(site, enrol_copy):
 
 def test_a_damaged_enrolment_is_named_and_left_out(site, caplog):
     sql(site, "UPDATE enrolments SET voiceprint = x'00' WHERE person_id = 'george'")
-    assert survey_site(site, Channel.DOOR).people == 3
+    assert assess_site(site, Channel.DOOR).survey.people == 3
     assert "george is left out: cannot decrypt" in caplog.text
 
 
@@ -136,5 +136,5 @@ def test_the_interval_covers_the_true_rate_though_trials_depend_on_each_other(pe
     ],
 )
 def test_the_conclusion_rests_on_the_interval_and_not_the_rate(interval, words):
-    survey = Survey(50, 1225, 4900, 1, 0.0002, interval, 0.0006, 4.0, 4.0, [])
-    assert words in describe(survey, Channel.DOOR)
+    survey = Survey(50, 1225, 4900, 1, 0.0002, interval, 0.0006, 4.0, 4.0, [], [])
+    assert words in conclusion(survey)
