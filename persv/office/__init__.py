@@ -3,6 +3,7 @@
 Each change is checked, and is committed together with an audit record that says who made it.
 """
 
+from persv.office.alarms import AlarmDesk
 from persv.office.credentials import CredentialDesk
 from persv.office.desk import shell_operator
 from persv.office.directory import Directory
@@ -25,6 +26,7 @@ class Office:
         self.credentials = CredentialDesk(site, operator)
         self.rules = RuleDesk(site, operator)
         self.doors = DoorDesk(site, operator)
+        self.alarms = AlarmDesk(site, operator)
         self.operators = OperatorDesk(site, operator)
         self.directory = Directory(site)
         self.roster = RosterDesk(site, operator)
