@@ -13,6 +13,7 @@ import click
 
 from persv.cli import (
     accuracy,
+    admin,
     audit,
     doctor,
     doors,
@@ -100,7 +101,7 @@ def main(ctx: click.Context, folder: Path | None, operator: str | None) -> None:
 
 
 main.add_section("Start", visits.demo, site.init)
-main.add_section("Run", visits.kiosk, serve.serve, visits.call)
+main.add_section("Run", admin.admin, visits.kiosk, serve.serve, visits.call)
 main.add_section("People and rules", people.people, voices.enrol, rules.groups, rules.schedules, rules.holidays)
 main.add_section("Day to day", doors.doors, doors.lockdown, doors.lockouts, audit.audit)
 main.add_section("Keep safe", keeping.backup, keeping.restore, keeping.move)

@@ -1,0 +1,47 @@
+"""What the console knows of its site between one look and the next."""
+
+from dataclasses import dataclass, field
+
+from persv.access.people import Person
+from persv.access.records import Record, Topic
+from persv.access.rules import Group
+from persv.office import Office, shell_operator
+from persv.office.doors import DoorState
+from persv.site import Site
+from persv.store import AuditFilter
+from persv.text import folded
+
+CHANGES_TO_PEOPLE = Topic.PERSON, Topic.ENROLLED, Topic.RETENTION, Topic.RESTORE
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    last_record: int = 0
+    operators: list[str] = field(default_factory=list)
+    lockdown: bool = False
+    groups: dict[str, Group] = field(default_factory=dict)
+    doors: list[DoorState] = field(default_factory=list)
+    alarms: list[Record] = field(default_factory=list)  # that nobody has acknowledged
+    people: dict[str, Person] = field(default_factory=dict)  # by ID, in the order of their names
+
+
+class Watch:
+    """Every change, by any process, leaves an audit record. So the trail tells what needs to be read again."""
+
+    def __init__(self, site: Site) -> None:
+        self._store = site.store
+        self._office = Office(site, shell_operator())  # only to read
+        self.fault = ""  # why the latest look failed
+        self.seen = Snapshot()
+        self.seen = self.look()
+
+    def look(self) -> Snapshot:
+        store, seen = self._store, self.seen
+        with store.transaction(writes=False):
+            last = store.audit.last_id()
+            alarms = seen.alarms if last == seen.last_record else self._office.alarms.pending()
+            people, changes = seen.people, AuditFilter(CHANGES_TO_PEOPLE, after_id=seen.last_record)
+            if not people or last < seen.last_record or store.audit.latest(changes, 1):
+                people = {each.id: each for each in sorted(store.people.all(), key=lambda each: folded(each.name))}
+            groups, doors = store.rules.groups(), self._office.doors.states()
+            return Snapshot(last, store.operators.names(), store.rules.lockdown(), groups, doors, alarms, people)
