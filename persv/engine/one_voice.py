@@ -10,6 +10,7 @@ from persv.engine.grammar import DIGITS
 
 MIN_SHARED_DIGITS = 3  # with fewer, a low score says nothing of the voice
 STRANGERS_MISSED = 0.04  # a lower bar than at the door, since a false alarm costs someone their enrolment
+GROUPS_MISSED = 0.07  # lower still, since the group is the worst of many that one voice could be split into
 THIN_DIGITS, STRANGERS_MISSED_WHEN_THIN = 15, 0.25  # the right voice scores lower against a model of so few digits
 
 
@@ -19,7 +20,7 @@ def odd_takes(
     """`score(model_takes, test_takes)` scores each of the latter against a voice made from the former."""
     takes = list(range(len(prompts)))
 
-    def judge(tested: list[int]) -> list[int]:
+    def judge(tested: list[int], missed: float) -> list[int]:
         rest = [take for take in takes if take not in tested]
         known = "".join(prompts[take] for take in rest)
         fair = [
@@ -27,13 +28,13 @@ def odd_takes(
             for take in tested
             if sum(digit in known for digit in prompts[take]) >= max(MIN_SHARED_DIGITS, len(prompts[take]) - 1)
         ]
-        rate = STRANGERS_MISSED if len(known) >= THIN_DIGITS else STRANGERS_MISSED_WHEN_THIN
+        rate = missed if len(known) >= THIN_DIGITS else STRANGERS_MISSED_WHEN_THIN
         return tested if fair and np.mean(score(rest, fair)) < impostors.exceeded_by(rate) else []
 
-    odd = [take for alone in takes for take in judge([alone])]
+    odd = [take for alone in takes for take in judge([alone], STRANGERS_MISSED)]
     if len(takes) >= 4:  # several takes by a second person vouch for each other, so they are judged together
         group = _most_apart(prompts, np.array([score([take], takes) for take in takes]) - impostors.median)
-        odd += judge(group) if len(group) > 1 else []
+        odd += judge(group, GROUPS_MISSED) if len(group) > 1 else []
     return sorted(set(odd))
 
 
