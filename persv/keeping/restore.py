@@ -26,6 +26,7 @@ from persv.keeping.trail import Trail
 from persv.lab.progress import Track, silently
 from persv.site import CONFIG, KEY, folder_errors, read_key_file
 from persv.store import Store, schema
+from persv.store.audit_check import check_trail
 from persv.store.erasures import NO_VOICE, read_log
 from persv.store.retention import TIDIED_AT
 from persv.store.sqlite import SQLite
@@ -84,12 +85,14 @@ class _Restore:
         self._folder, self._key, self._url = folder, key, url
         self._archive, self._staging, self._track = archive, staging, track
         self._files: dict[str, bytearray] = defaultdict(bytearray)
+        self._trail_is_intact = False
 
     def run(self, condition: Condition, operator: str) -> Restored:
         in_place = self._url is not None or condition is Condition.SOUND
         with closing(Present(self._folder, self._key, self._url, condition)) as present:
             if condition is Condition.SOUND:
                 self._staging.resolve(present.store)
+                self._trail_is_intact = not check_trail(present.store).problems
             self._staging.begin()
             self._put_key()
             return self._in_place(present, operator) if in_place else self._anew(present, operator)
@@ -132,7 +135,9 @@ class _Restore:
             sieve = Sieve(store.erasures, known, trail.pruned.id)
             if rebuild:
                 _make_tables(store, drop=self._url is not None and present.condition is not Condition.ABSENT)
-            replace_all(store.database, self._batches(sieve, trail))
+            # To write a long trail again would keep the doors shut for longer.
+            untouched = schema.audit if self._trail_is_intact and trail.holds_the_backups else None
+            replace_all(store.database, self._batches(sieve, trail), but=untouched)
         with store.database.transaction(writes=True) as connection:
             store.database.backend.set_last_id(connection, schema.enrolments, sieve.last_enrolment_id)
             if sieve.voiceless:

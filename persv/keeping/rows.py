@@ -81,12 +81,13 @@ def readable(database: Database) -> Iterator[None]:
         raise StoreDamaged(database.backend.name, "a value in it cannot be read") from error
 
 
-def replace_all(database: Database, batches: Iterable[Batch]) -> None:
+def replace_all(database: Database, batches: Iterable[Batch], but: Table | None = None) -> None:
     with database.transaction(writes=True) as connection:
         for table in reversed(TABLES):
-            connection.execute(delete(table))
+            if table is not but:
+                connection.execute(delete(table))
         for table, rows in batches:
-            if rows:
+            if rows and table is not but:
                 connection.execute(insert(table), rows)
         highest = connection.scalar(select(func.max(schema.heard.c.id)))
         database.backend.set_last_id(connection, schema.heard, highest or 0)

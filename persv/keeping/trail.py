@@ -41,6 +41,11 @@ class Trail:
         return self._extends and self.readable and self._highest <= self._last.id
 
     @property
+    def holds_the_backups(self) -> bool:
+        """Whether the present trail, if it passes its check, is already the one that should stand."""
+        return self.kept and self._head is not None and self._head.pruned == self.pruned
+
+    @property
     def outcome(self) -> str:
         if self.kept:
             return "the audit trail was kept"
