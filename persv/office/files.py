@@ -36,6 +36,8 @@ def private_file(site: Site, path: Path) -> Iterator[io.BufferedRandom]:
 def text_file(site: Site, path: Path | None) -> Iterator[IO[str]]:
     """With no path, standard output."""
     if path is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as in a file
         yield sys.stdout
         sys.stdout.flush()
         return

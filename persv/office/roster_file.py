@@ -31,6 +31,8 @@ _HEADINGS = {
 }
 _HEADINGS["until"] += ["expires", "expires at", "expiry", "expiry date", "expiration", "expiration date"]
 _SPELLINGS = {heading(title): column for column, titles in _HEADINGS.items() for title in titles}
+# Headings that are looked for even when misspelled. Others are too like "Status" and similar ones of staff lists.
+_WATCHED = "keypad", "groups", "validfrom", "startdate", "until", "validuntil", "enddate", "expires", "suspended"
 _YES, _NO = ("yes", "y", "true", "1", "x", "suspended"), ("no", "n", "false", "0")
 _KEPT_AS_TEXT = re.compile(r"""'(\d+)|="(\d+)\"""")  # the ways to stop a spreadsheet from dropping zeros
 _MANGLED_NUMBER = re.compile(r"\d([.,]\d+)?e\+\d+|\d+[.,]0+", re.IGNORECASE)
@@ -47,8 +49,8 @@ def read_roster(path: Path) -> Sheet:
     if len(sheet.rows) > MAX_ROWS:
         raise PersvError(f"{path} has {len(sheet.rows):,} rows; the limit is {MAX_ROWS:,}")
     for title in sheet.other_columns:  # ignoring "untill" would let visitors in for ever
-        for close in get_close_matches(heading(title), _SPELLINGS, 1, cutoff=0.8):
-            if sheet.rows and _SPELLINGS[close] not in sheet.rows[0].cells and _SPELLINGS[close] in COLUMNS[2:-1]:
+        for close in get_close_matches(heading(title), _WATCHED, 1, cutoff=0.8):
+            if sheet.rows and _SPELLINGS[close] not in sheet.rows[0].cells:
                 advice = f"call it {_SPELLINGS[close]}, or something quite different to have it ignored"
                 raise PersvError(f"{path.name} has a column called {title!r}; {advice}")
     for row in sheet.rows:
@@ -58,11 +60,7 @@ def read_roster(path: Path) -> Sheet:
             if digits := _KEPT_AS_TEXT.fullmatch(cells.get(column, "")):
                 cells[column] = digits[1] or digits[2]
         if "first name" in cells or "last name" in cells:
-            given, family = cells.get("first name"), cells.get("last name")
-            whole = cells.get("name", "")
-            if given is None and family and family not in whole:  # under "Name" and "Surname"
-                whole = f"{whole} {family}"
-            cells["name"] = (whole or f"{given or ''} {family or ''}").strip()
+            cells["name"] = _whole_name(cells.get("first name"), cells.get("name", ""), cells.get("last name"))
     return sheet
 
 
@@ -97,6 +95,14 @@ class CellReader:
         if text is None or text == clock.show_moment(stored, self._zone, ends):  # which leaves out seconds
             return stored
         return self._parse(text, self._zone, column, ends, self._day_first) if text else None
+
+
+def _whole_name(given: str | None, name: str, family: str | None) -> str:
+    """Beside only one of the other two columns, "Name" may be the whole name or the other half."""
+    if name and None not in (given, family):
+        return name
+    given, family = ("" if f" {part or ''} " in f" {name} " else part or "" for part in (given, family))
+    return f"{given} {name} {family}".strip()
 
 
 def _is_yes(cell: str) -> bool:

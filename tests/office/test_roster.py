@@ -110,6 +110,8 @@ def test_zeros_that_a_spreadsheet_dropped_make_no_second_person(office, plan, lo
     [
         "Staff\n\nEmployee No.;Surname;First name;End date;Desk\r\n0042;Example;Zoe\u0308;31.03.2031;7\r\n;;;;\r\n",
         "\ufeffsep=,\nSTAFF_ID,Name,Surname,Valid until\n0042,Zoë,Example,3/31/2031\n",
+        "id,name,first name,until\n0042,Example,Zoë,2031-03-31\n",
+        "id,name,surname,until\n0042,Zoë Example,Example,2031-03-31\n",
         'User ID\tFull name\tExpires\n0042 \t"Zoë\xa0 Example"\t31 March 2031\n',
     ],
 )
@@ -129,7 +131,7 @@ def test_a_file_shows_the_order_of_its_dates_or_the_operator_does(plan):
 def test_a_misspelled_column_is_not_ignored(plan):
     with pytest.raises(PersvError, match="a column called 'Untill'; call it until"):
         plan("id,name,Untill\nann,Ann,2031-01-01\n")
-    assert plan("id,name,groups,Email\nann,Ann,default,\n").notes == ["Columns that are ignored: Email"]
+    assert plan("id,name,groups,Status,State\nann,Ann,default\n").notes == ["Columns that are ignored: Status, State"]
 
 
 def test_too_many_rows_are_refused(plan, monkeypatch):
