@@ -3,11 +3,12 @@
 The people, their voices and their attempts are made up. The audit trail is sealed as a real one is, and the voiceprints
 are filler that no engine can use. Run it with the Python of an installed persv. It needs Linux, and 1.5 GB of disk.
 
-    python benchmarks/large_site.py [--keep FOLDER] [--build-only] [--only WORD]
+    python benchmarks/large_site.py [--keep FOLDER] [--build-only] [--only REGEX]
 """
 
 import argparse
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -26,7 +27,7 @@ DOORS = "main", "yard", "store"
 FIRST_NAMES = "Alice", "Björn", "Chloé", "Dmitri", "Émile", "Fatima", "Gustav", "Hana", "Iñigo", "Zoë"
 SPAN = timedelta(days=700)
 PRINT_BYTES = 6000  # as a real print does, it fills the page of its row; lists never read the rest
-RUNS = 5
+RUNS = 3
 
 REPEATABLE = [
     "--help",
@@ -35,7 +36,7 @@ REPEATABLE = [
     "people list zoe --group staff",
     "people show 00042",
     "people check 00042",
-    *(f"{what} list" for what in ("groups", "schedules", "holidays", "doors", "lockouts", "operators")),
+    *(f"{what} list" for what in ("groups", "schedules", "holidays", "doors", "lockouts", "alarms", "operators")),
     "lockdown status",
     "audit list",
     "audit list --last 1000 --json",
@@ -139,7 +140,9 @@ def cost(folder: Path, command: str, runs: int) -> str:
         walls.append(time.perf_counter() - start)
         usages.append(usage)
     cpu = median(usage.ru_utime + usage.ru_stime for usage in usages)
-    return f"{median(walls):.2f} s ({cpu:.2f} s CPU), {max(usage.ru_maxrss for usage in usages) / 1024:.0f} MB"
+    figures = f"{median(walls):.2f} s ({cpu:.2f} s CPU), {max(usage.ru_maxrss for usage in usages) / 1024:.0f} MB"
+    print(f"{command}: {figures}", file=sys.stderr)
+    return figures
 
 
 def measure(original: Path, people: int, commands: list[str]) -> list[str]:
@@ -157,9 +160,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--keep", type=Path, help="a folder in which the two sites are kept for another run")
     parser.add_argument("--build-only", action="store_true")
-    parser.add_argument("--only", default="", help="time only the commands that hold this word")
+    parser.add_argument("--only", default="", metavar="REGEX", help="time only the commands that match")
     options = parser.parse_args()
-    commands = [] if options.build_only else [command for command in REPEATABLE + ONCE if options.only in command]
+    commands = (
+        [] if options.build_only else [command for command in REPEATABLE + ONCE if re.search(options.only, command)]
+    )
     columns = []
     with TemporaryDirectory(prefix="persv-benchmark-") as scratch:
         for name, (people, records) in SIZES.items():

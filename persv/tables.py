@@ -113,9 +113,14 @@ def write_spreadsheet(file: IO[str], columns: Sequence[str], rows: Iterable[Iter
     writer, count = csv.writer(file), 0
     writer.writerow(columns)
     for row in rows:
-        writer.writerow([_UNGUARDED.sub("'", cell) if isinstance(cell, str) else cell for cell in row])
+        writer.writerow([_guarded(cell) if isinstance(cell, str) else cell for cell in row])
         count += 1
     return count
+
+
+def _guarded(cell: str) -> str:
+    plain = cell[:1].isalnum() and ";" not in cell and cell.isprintable()  # most are, and this is quicker
+    return cell if plain else _UNGUARDED.sub("'", cell)
 
 
 def unguarded(cell: str) -> str:

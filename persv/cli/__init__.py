@@ -14,6 +14,7 @@ import click
 from persv.cli import (
     accuracy,
     admin,
+    alarms,
     audit,
     doctor,
     doors,
@@ -103,7 +104,7 @@ def main(ctx: click.Context, folder: Path | None, operator: str | None) -> None:
 main.add_section("Start", visits.demo, site.init)
 main.add_section("Run", admin.admin, visits.kiosk, serve.serve, visits.call)
 main.add_section("People and rules", people.people, voices.enrol, rules.groups, rules.schedules, rules.holidays)
-main.add_section("Day to day", doors.doors, doors.lockdown, doors.lockouts, audit.audit)
+main.add_section("Day to day", doors.doors, doors.lockdown, doors.lockouts, alarms.alarms, audit.audit)
 main.add_section("Keep safe", keeping.backup, keeping.restore, keeping.move)
 main.add_section("Upkeep", doctor.doctor, operators.operators, accuracy.accuracy, upkeep.tidy, upkeep.clock_commands)
 main.add_section("Recordings and models", verify.verify, lab.transcribe, train.train, lab.evaluate)

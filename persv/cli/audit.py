@@ -3,7 +3,7 @@
 import re
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import tzinfo
 from pathlib import Path
@@ -12,14 +12,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from persv import clock
-from persv.access.records import ALARMS, Record, Topic
-from persv.cli.inputs import file_or_stdout, moment, output_argument
+from persv.access.records import Record
+from persv.cli.audit_filters import chosen_filter, filter_options
+from persv.cli.inputs import RECORD_NUMBER, file_or_stdout, output_argument
 from persv.cli.output import progress, remark, say
-from persv.cli.site import json_option, open_office, open_site
+from persv.cli.site import columns, json_option, open_office, open_site
 from persv.errors import PersvError
 from persv.json_text import to_json, write_json_list
 from persv.reasons import explain, outcome, record_as_json
-from persv.text import counted, one_line, printable
+from persv.text import counted, one_line
 
 if TYPE_CHECKING:
     from persv.site import Site
@@ -35,24 +36,8 @@ def audit() -> None:
     """Read, export and check the audit trail."""
 
 
-def _filters(command: Callable[..., None]) -> Callable[..., None]:
-    kinds = click.Choice([topic.value for topic in Topic], case_sensitive=False)
-    for option in (
-        click.option("--until", metavar="DATE", help="The last day, or a date and time."),
-        click.option("--since", metavar="DATE", help="The first day, such as today, or a date and time."),
-        click.option("--alarms", is_flag=True, help="Duress, lockouts, pauses, door faults and the like."),
-        click.option("--admitted/--refused", default=None, help="What opened a door, or attempts that did not."),
-        click.option("--kind", "kinds", type=kinds, metavar="KIND", multiple=True, help=f"{', '.join(Topic)}."),
-        click.option("--by", "--operator", "operator", metavar="OPERATOR", help="What they did; or shell:USER."),
-        click.option("--door", metavar="NAME"),
-        click.option("--person", metavar="ID", help="Also of someone who has been removed."),
-    ):
-        command = option(command)
-    return command
-
-
 @audit.command("list")
-@_filters
+@filter_options
 @click.option("--last", "-n", type=click.IntRange(0, MAX_LAST), default=50, show_default=True, help="The newest N.")
 @click.option("--all", "everything", is_flag=True, help="Not only the newest.")
 @click.option("--follow", "-f", is_flag=True, help="Go on printing records as they come. JSON is then one to a line.")
@@ -60,7 +45,7 @@ def _filters(command: Callable[..., None]) -> Callable[..., None]:
 def list_records(last: int, everything: bool, follow: bool, as_json: bool, **filters: Any) -> None:
     """List the newest records, in the order that they happened."""
     site = open_site()
-    wanted, trail = _wanted(site, **filters), site.store.audit
+    wanted, trail = chosen_filter(site, **filters), site.store.audit
     end = trail.last_id()
     so_far = replace(wanted, before_id=end + 1)
     newest = [] if everything else trail.latest(so_far, last + 1)
@@ -76,8 +61,24 @@ def list_records(last: int, everything: bool, follow: bool, as_json: bool, **fil
 
 
 @audit.command()
+@click.argument("number", type=RECORD_NUMBER)
+@json_option
+def show(number: int, as_json: bool) -> None:
+    """Show one record in full, with what to do about it."""
+    from persv.advice import advise
+    from persv.store import AuditFilter
+
+    found = open_site().store.audit.latest(AuditFilter(after_id=number - 1, before_id=number + 1))
+    if not found:
+        raise PersvError(f"there is no record {number}")
+    fields = record_as_json(found[0]) | {"advice": advise(found[0])}
+    rows = [(name, str(value)) for name, value in fields.items() if value not in (None, "")]
+    say(to_json(fields, indent=2) if as_json else columns(rows))
+
+
+@audit.command()
 @output_argument
-@_filters
+@filter_options
 @click.option("--json/--csv", "as_json", default=None, help="Default: JSON if FILE ends in .json, and otherwise CSV.")
 def export(path: Path, as_json: bool | None, **filters: Any) -> None:
     """Write the trail, or part of it, as CSV or JSON.
@@ -85,7 +86,7 @@ def export(path: Path, as_json: bool | None, **filters: Any) -> None:
     FILE may be - for standard output.
     """
     office = open_office()
-    wanted = _wanted(office.site, **filters)
+    wanted = chosen_filter(office.site, **filters)
     if file_or_stdout(path) is None:
         office.exports.audit(None, wanted, as_json)
         return
@@ -125,33 +126,6 @@ def check(expect: str | None, as_json: bool) -> None:
         say(f"Record {restore.id} notes a gap: {restore.detail}.")
     if found.problems:
         raise SystemExit(1)
-
-
-def _wanted(
-    site: "Site",
-    person: str | None,
-    door: str | None,
-    operator: str | None,
-    kinds: tuple[str, ...],
-    admitted: bool | None,
-    alarms: bool,
-    since: str | None,
-    until: str | None,
-) -> "AuditFilter":
-    """A person, door or operator may be long gone, so an unknown one is no error."""
-    from persv.office.desk import spelled
-    from persv.store import AuditFilter
-
-    zone = site.settings.zone
-    return AuditFilter(
-        (*kinds, *ALARMS) if alarms else kinds,
-        person and printable(person),
-        door and (spelled(door, site.settings.doors) or printable(door)),
-        operator and (spelled(operator, site.store.operators.names()) or printable(operator)),
-        admitted,
-        since=moment(since, zone, "--since"),
-        until=moment(until, zone, "--until"),
-    )
 
 
 def _followed(site: "Site", wanted: "AuditFilter", earlier: Iterable[Record], seen: int) -> Iterator[Record]:

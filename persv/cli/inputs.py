@@ -13,6 +13,7 @@ from persv.errors import PersvError
 
 NONE = "none"
 MAX_SECRET_LENGTH = 1000
+RECORD_NUMBER = click.IntRange(1, 2**62)
 _DAYS_AHEAD = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 person_argument = click.argument("person_id", metavar="ID")

@@ -25,7 +25,7 @@ def tidy(yes: bool, as_json: bool) -> None:
         due = retention.tidy(store, settings.retention, office.operator)
     else:
         due = retention.overdue(store, settings.retention)
-        retention.finish_erasures(store)
+        store.erasures.finish()
     if as_json:
         say(to_json({"erased": yes, **vars(due)}))
         return

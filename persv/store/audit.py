@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, Executable, delete, func, insert, select
 
 from persv import clock
 from persv.access.lockouts import CLOCK_SLACK
@@ -53,8 +53,7 @@ class Audit:
         """Newest first."""
         with self._database.transaction() as connection:
             query = select(audit).where(*conditions(connection, wanted or AuditFilter()))
-            rows = connection.execute(query.order_by(audit.c.id.desc()).limit(limit)).mappings()
-            return [Record(**row) for row in rows]
+            return _read(connection, query.order_by(audit.c.id.desc()).limit(limit))
 
     def scan(
         self, wanted: AuditFilter | None = None, advance: Callable[[int], None] = lambda records: None
@@ -65,12 +64,12 @@ class Audit:
         batch = query
         while True:
             with self._database.transaction() as connection:
-                rows = connection.execute(batch.limit(BATCH)).mappings().all()
-            yield from (Record(**row) for row in rows)
-            advance(len(rows))
-            if len(rows) < BATCH:
+                records = _read(connection, batch.limit(BATCH))
+            yield from records
+            advance(len(records))
+            if len(records) < BATCH:
                 return
-            batch = query.where(audit.c.id > rows[-1]["id"])
+            batch = query.where(audit.c.id > records[-1].id)
 
     def last_id(self) -> int:
         with self._database.transaction() as connection:
@@ -109,7 +108,7 @@ class Audit:
         for done in range(0, count, BATCH):
             with self._database.transaction(writes=True) as connection:
                 oldest = select(audit).order_by(audit.c.id).limit(min(BATCH, count - done))
-                records, head = [Record(**row) for row in connection.execute(oldest).mappings()], self.head()
+                records, head = _read(connection, oldest), self.head()
                 if not (records and head):
                     return
                 last = head.pruned
@@ -155,3 +154,8 @@ class Audit:
 _HIGHEST = select(func.max(audit.c.id))
 _INSERT = insert(audit)
 _DAMAGED = Entry(Topic.TRAIL_DAMAGED, detail="the sealed note of where the trail ends was missing or altered")
+
+
+def _read(connection: Connection, query: Executable) -> list[Record]:
+    names = audit.c.keys()  # zipping takes half the time of SQLAlchemy's own mappings
+    return [Record(**dict(zip(names, row, strict=True))) for row in connection.execute(query).all()]

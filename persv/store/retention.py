@@ -71,7 +71,3 @@ def _unused_since(store: Store, moment: datetime) -> list[str]:
         return unused
     lately = {record.person_id for record in store.audit.scan(AuditFilter([Topic.ENROLLED], after_id=first_recent.id))}
     return [person_id for person_id in unused if person_id not in lately]
-
-
-def finish_erasures(store: Store) -> None:
-    store.erasures.finish()

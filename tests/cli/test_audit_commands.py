@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from persv.access.records import Entry, Topic
+from persv.advice import advise
 from sql import sql
 
 
@@ -48,6 +49,25 @@ def test_a_list_explains_each_record_on_one_line_and_says_when_it_is_cut_short(t
     assert refusal.split()[3:] == ["refused", "bob", "main", "outside", "their", "hours"]
     assert fault.endswith(r"no\nanswer\x1b[2J")
     assert "the newest 2" in result.stderr
+
+
+def test_one_record_is_shown_with_advice(trail, persv):
+    shown = json.loads(persv("audit", "show", "2", "--json").stdout)
+    assert (shown["reason"], shown["advice"]) == ("out-of-hours", advise(trail.latest(limit=2)[1]))
+    assert "explanation  outside their hours" in persv("audit", "show", "2").stdout
+    assert "there is no record 4" in persv("audit", "show", "4").stderr
+
+
+def test_alarms_wait_until_they_are_acknowledged(trail, persv):
+    def waiting():
+        return [each["id"] for each in json.loads(persv("alarms", "list", "--json").stdout)]
+
+    persv("lockdown", "on")
+    assert waiting() == [4, 3]
+    persv("alarms", "acknowledge", "--up-to", "3")
+    assert waiting() == [4]
+    assert "nobody is admitted" in persv("alarms", "acknowledge").stdout
+    assert waiting() == []
 
 
 def test_an_export_takes_the_same_filters(trail, persv, tmp_path):
