@@ -3,7 +3,6 @@
 import io
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain
 
 import numpy as np
 import soundfile
@@ -16,7 +15,6 @@ from spoofs.speakers import Speaker, at_speed, carried, splice
 from spoofs.trial_site import Result, TrialSite, share
 
 CLOCK_ERROR = 1e-4  # between the impostor's recorder and player and the site's microphone
-FEWER = 4  # times as few tries of the kinds whose outcome is seldom in doubt
 TRUE_SPEAKERS = "The true speaker, saying the digits afresh"
 NEVER_HEARD = "Spliced from recordings that the site never heard"
 
@@ -64,30 +62,27 @@ def _attack(site: TrialSite, speaker: Speaker, simulator: Simulator, tries: int)
         at_door = site.channel is Channel.DOOR
         return carried(simulator, through_loudspeaker(samples, rng) if at_door else samples, site.channel)
 
-    def second_hand() -> Iterator[Trial]:
-        digits = speaker.prompt(rng)
-        way = "loudspeaker and room" if site.channel is Channel.DOOR else "telephone line"
-        yield f"Spliced, through a {way}", delivered(splice(copied_words + enrolled_words, digits, rng)), digits
-        yield f"Overheard, spliced, through a {way}", delivered(splice(overheard_words, digits, rng)), digits
-
-    def copies() -> Iterator[Trial]:
+    def trials() -> Iterator[Trial]:
         digits, old = speaker.prompt(rng), rng.integers(len(heard))
+        way = "loudspeaker and room" if site.channel is Channel.DOOR else "telephone line"
         level = 10 ** rng.uniform(-0.75, 0.5)
         yield "An old attempt, for other digits", heard[old], digits
         yield "An old attempt, whose digits come up again", heard[old], speaker.attempts[old].digits
         yield "Spliced from attempts, at another level", level * splice(copied_words, digits, rng), digits
         yield "Spliced from the enrolment, at another level", level * splice(enrolled_words, digits, rng), digits
         yield "Spliced, as MP3 or Opus", _encoded(splice(copied_words, digits, rng), rng), digits
+        yield f"Spliced, through a {way}", delivered(splice(copied_words + enrolled_words, digits, rng)), digits
+        yield f"Overheard, spliced, through a {way}", delivered(splice(overheard_words, digits, rng)), digits
         faster = at_speed(splice(copied_words, digits, rng), rng.choice([0.98, 1.02]))
         yield "Spliced, and 2% faster or slower", delivered(faster), digits
 
-    for digits in (speaker.prompt(rng) for _ in range(0, tries, FEWER)):
+    for digits in (speaker.prompt(rng) for _ in range(tries)):
         yield NEVER_HEARD, site.trial(person, delivered(splice(overheard_words, digits, rng)), digits)
     for said, samples in zip(speaker.attempts, heard, strict=True):
         yield TRUE_SPEAKERS, site.visit(person, samples, said.digits)
         site.forgive(person)
-    for number in range(tries):
-        for row, samples, digits in chain(() if number % FEWER else copies(), second_hand()):
+    for _ in range(tries):
+        for row, samples, digits in trials():
             yield row, site.trial(person, samples, digits)
 
 

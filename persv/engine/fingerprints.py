@@ -28,20 +28,17 @@ FRAMES, SHIFTS_PER_FRAME = 12, 4  # of a fingerprint: 0.4 s around the middle of
 SHIFTS = 21  # to 80 ms either way, since another channel moves the middle
 LOWEST_BIN, BINS = 7, 96  # 31.25 Hz apart: 220 to 3200 Hz
 
-QUIET_SHARES = 0.1, 0.4  # of the time, at one frequency
-NOISE_STEADINESS = 0.25  # the ratio of those two levels, which is less for speech and more for a hum
-FLOOR_MARGIN, HUM_MARGIN = 1.5, 100
+FLOOR_SHARE, FLOOR_MARGIN = 0.1, 1.5  # the quietest tenth of the speech at each frequency is its noise or hum
 HALF_TRUSTED = 3  # times the floor
 ECHO_SHIFTS = 10
 WORD_MARGIN = 240  # samples
 
 SEARCH_BINS, CANDIDATES = 20, 5
 MAX_BIN_AGREEMENT = 3  # standard deviations. A steady speaker repeats a few low harmonics, and a recording all of them
-MAX_AGREEMENT = 12.0  # of one digit, so that a noise which repeats under it cannot decide
-RIVALRY = 0.8  # how much of the runners-up's agreement is put down to the speaker's habits
+RIVALRY = 0.6  # how much of the runners-up's agreement is put down to the speaker's habits
 USUAL_RIVAL, MAX_RIVAL = 2.5, 6.0  # the cap keeps copies of one recording from hiding each other
-USUAL_LEAD = 2.5  # of a steady speaker's fresh digit
-MAX_FAMILIARITY = 3.5
+USUAL_LEAD = 3.0  # of a steady speaker's fresh digit
+MAX_FAMILIARITY = 5.0
 
 _DIGIT = np.dtype([("digit", np.uint8), ("phases", np.uint8, (BINS, FRAMES // 4))])
 _PLACES = np.arange(0, 8, 2, dtype=np.uint8)  # of the four phases in a byte
@@ -99,7 +96,8 @@ class Trace:
     def _phasors(self) -> Phasors:
         """Conjugate phases, as long as they can be trusted to be the speaker's own and not noise, hum or echo."""
         power = np.square(np.abs(self.spectra)) + 1e-20
-        floor = _floor(power.swapaxes(0, 1)[:, self.inside >= 0])
+        spoken = np.sort(power.swapaxes(0, 1)[:, self.inside >= 0], axis=1)
+        floor = FLOOR_MARGIN * spoken[:, int(FLOOR_SHARE * spoken.shape[1]), None]
         ago = np.subtract.outer(np.arange(len(_TIMES)), np.arange(len(_TIMES)))
         echo = power @ (((ago <= 0) & (ago >= -ECHO_SHIFTS)) / np.float32(ECHO_SHIFTS + 1))
         echo[:, 1:-1] = (echo[:, :-2] + echo[:, 1:-1] + echo[:, 2:]) / 3
@@ -125,13 +123,6 @@ def _middle(word: Floats) -> int:
     return int(HOP * (weights @ np.arange(len(weights)) / weights.sum() + 0.5))
 
 
-def _floor(power: Floats) -> Floats:
-    """(bins, 1), from (bins, times). A level that hardly varies is a hum, which the next take will have too."""
-    ordered = np.sort(power, axis=1)
-    quietest, quiet = (ordered[:, int(share * power.shape[1]), None] for share in QUIET_SHARES)
-    return quietest * (FLOOR_MARGIN + HUM_MARGIN * np.maximum(quietest / quiet - NOISE_STEADINESS, 0))
-
-
 def _lead(phasors: Phasors, known: NDArray[Any], same_digit: Ints) -> float:
     """How far the remembered digit that agrees best stands out from the next few."""
     if len(same_digit) > CANDIDATES:  # a first look, at the clearest frequencies and every second shift
@@ -140,7 +131,7 @@ def _lead(phasors: Phasors, known: NDArray[Any], same_digit: Ints) -> float:
         same_digit = same_digit[np.argsort(-rough)[:CANDIDATES]]
     ranked = np.full(CANDIDATES, USUAL_RIVAL)
     ranked[: len(same_digit)] = -np.sort(-_agreement(phasors[:, _AT], known[same_digit], MAX_BIN_AGREEMENT))
-    return float(min(ranked[0], MAX_AGREEMENT) - RIVALRY * min(ranked[1:].mean(), MAX_RIVAL))
+    return float(ranked[0] - RIVALRY * min(ranked[1:].mean(), MAX_RIVAL))
 
 
 def _agreement(phasors: Phasors, packed: NDArray[Any], cap: float | None = None) -> Floats:
