@@ -140,7 +140,8 @@ def folder_errors(failure: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise PersvError(f"{failure}: {error.strerror}") from error
+        culprit = f" ({error.filename})" if error.filename else ""
+        raise PersvError(f"{failure}: {error.strerror}{culprit}") from error
 
 
 def _create_private(path: Path, content: bytes) -> None:

@@ -40,7 +40,8 @@ def write_whole(path: Path, content: bytes) -> None:
 def give_to_owner(path: Path, folder: Path) -> None:
     """A private file that was made with sudo would shut out the user who runs the site."""
     if os.geteuid() == 0:
-        os.chown(path, (status := folder.stat()).st_uid, status.st_gid)
+        with suppress(PermissionError):  # as on a file system with no owners
+            os.chown(path, (status := folder.stat()).st_uid, status.st_gid)
 
 
 def sync_folder(folder: Path) -> None:

@@ -5,12 +5,15 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from datetime import timedelta
+from random import Random
 
 import pytest
 
 from kept import enrol, ids, problems, released_site
 from persv.access.messages import Ending
 from persv.access.records import Topic
+from persv.access.rules import standing
 from persv.doors import SimulatedDoor
 from persv.errors import PersvError
 from persv.keeping.backup import back_up
@@ -125,7 +128,7 @@ def test_an_erasure_does_not_wait_for_a_long_read_and_is_finished_later(site, of
     with Site(site.folder) as patient, closing(sqlite3.connect(site.folder / DATABASE)) as reader:
         reader.executescript("BEGIN; SELECT * FROM people")
         Office(patient, "tester").people.remove("alice")
-    assert "still in the database's log" in caplog.text
+    assert "still be in the database's log" in caplog.text
     site.housekeep()
     assert subprocess.run(["grep", "-rq", "Alice Example", site.folder]).returncode == 1
 
@@ -148,3 +151,17 @@ def test_a_voice_enrolled_while_the_clock_was_far_behind_is_not_erased_as_unused
     time.advance(days=20_001)
     site.housekeep()
     assert (ids(site, enrolled=True), problems(site.folder)) == (["alice"], [])
+
+
+def test_a_clock_that_jumps_either_way_loses_nothing_and_lets_no_leaver_in(site, office, time):
+    leaver = office.people.add("leaver", "Leaver", expires_at=time.now + timedelta(days=1))
+    time.advance(days=2)
+    office.doors.unlock("main")
+    site.housekeep()
+    random, right = Random(7), time.now
+    for number in range(100):
+        time.now = right + random.choice([-1, 0, 1]) * timedelta(days=random.choice([0.1, 3, 400, 20_000]))
+        enrol(site, office.people.add(f"p{number}", "Person").id)
+        site.housekeep()
+        assert standing(leaver, site.store.audit.trusted_now())
+    assert (len(ids(site, enrolled=True)), len(records(site)), problems(site.folder)) == (100, 202, [])

@@ -37,7 +37,7 @@ class Manifest:
     counts: dict[str, int]  # of each table's rows
     head: str | None  # of the audit trail, sealed
     last_record: str  # as a Link
-    elsewhere: dict[str, str]  # for each setting that names a file outside the site, its name among the pieces
+    elsewhere: dict[str, tuple[str, str]]  # by setting: a path outside the site, and its name among the pieces
 
 
 class Piece(NamedTuple):

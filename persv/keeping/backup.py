@@ -4,14 +4,12 @@ import os
 from itertools import chain
 from pathlib import Path
 
-from sqlalchemy import select
-
 from persv import clock
 from persv.access.records import Entry, Topic
 from persv.errors import PersvError
-from persv.keeping.archive import MAGIC, Archive, Manifest, write_archive
+from persv.keeping.archive import MAGIC, Archive, Manifest, Piece, write_archive
 from persv.keeping.own_files import OwnFiles
-from persv.keeping.rows import count_rows, read_all
+from persv.keeping.rows import Batch, count_rows, read_all
 from persv.lab.progress import Track, silently
 from persv.office.files import SITE_FILES
 from persv.site import Site, folder_errors
@@ -31,7 +29,7 @@ def back_up(site: Site, path: Path, operator: str, track: Track = silently) -> M
             with store.transaction(writes=False):
                 store.ping()
                 manifest = _manifest(site, files)
-                parts = chain(read_all(store.database, track, "Backing up"), files.pieces())
+                parts = chain[Batch | Piece](read_all(store.database, track, "Backing up"), files.pieces())
                 write_archive(file, store.vault, manifest, parts)
             file.flush()
             Archive(file, path, store.vault).verify(track)
@@ -64,9 +62,7 @@ def _manifest(site: Site, files: OwnFiles) -> Manifest:
 def _last_record(store: Store) -> Link:
     if head := store.audit.head():
         return head.last
-    with store.database.transaction() as connection:
-        last = connection.execute(select(schema.audit.c["id", "seal"]).order_by(schema.audit.c.id.desc()).limit(1))
-        return Link(*last.first() or ())
+    return next((Link(record.id, record.seal) for record in store.audit.latest(limit=1)), Link())
 
 
 def _check_target(path: Path) -> None:

@@ -25,6 +25,8 @@ def with_setting(config: bytes, name: str, value: str) -> bytes:
     node: yaml.Node | None = root
     for part in name.split("."):
         node = next((inner for key, inner in node.value if key.value == part), None) if node else None
+    if node and node.value == value:
+        return config
     if node:
         start, end = node.start_mark.index, node.end_mark.index
         spacing = text[start:end].removeprefix(text[start:end].rstrip())  # a folded value ends with its line break

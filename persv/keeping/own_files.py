@@ -4,8 +4,6 @@ import logging
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-import yaml
-
 from persv.keeping.archive import PIECE_BYTES, Piece
 from persv.keeping.config_text import with_database, with_setting
 from persv.office.files import SITE_FILES
@@ -27,12 +25,12 @@ log = logging.getLogger(__name__)
 class OwnFiles:
     def __init__(self, site: Site) -> None:
         self.paths = {CONFIG: site.folder / CONFIG}  # by their names in the backup
-        self.elsewhere: dict[str, str] = {}
+        self.elsewhere: dict[str, tuple[str, str]] = {}
         for setting, patterns in _CONTENTS.items():
             section, name = setting.split(".")
             value = getattr(getattr(site.settings, section), name)
             if value not in (SHIPPED, "none") and not value.startswith("hf:"):
-                self._add(site.folder, setting, Path(value).expanduser(), patterns)
+                self._add(site.folder, setting, value, patterns)
 
     def pieces(self) -> Iterator[Piece]:
         for name, path in self.paths.items():
@@ -41,14 +39,14 @@ class OwnFiles:
                 while content := file.read(PIECE_BYTES):
                     yield Piece(name, content)
 
-    def _add(self, folder: Path, setting: str, given: Path, patterns: tuple[str, ...]) -> None:
-        source, home = folder / given, given
+    def _add(self, folder: Path, setting: str, given: str, patterns: tuple[str, ...]) -> None:
+        source = folder / (home := Path(given).expanduser())
         if not source.exists():
             log.warning("the backup lacks %s, since %s is missing", setting, source)
             return
-        if given.is_absolute() or ".." in given.parts:
+        if home.is_absolute() or ".." in home.parts:
             home = Path(BROUGHT, setting.partition(".")[2], source.resolve().name)
-            self.elsewhere[setting] = home.as_posix()
+            self.elsewhere[setting] = given, home.as_posix()
         found = [path for pattern in patterns for path in sorted(source.glob(pattern))] if source.is_dir() else [source]
         for path in found:
             if path.is_file() and path.name not in SITE_FILES:
@@ -56,24 +54,26 @@ class OwnFiles:
 
 
 def stage_files(
-    staging: Staging, folder: Path, files: Mapping[str, bytes], elsewhere: Mapping[str, str], url: str | None
+    staging: Staging,
+    folder: Path,
+    files: Mapping[str, bytes],
+    elsewhere: Mapping[str, tuple[str, str]],
+    url: str | None,
 ) -> list[str]:
-    """Nothing is written outside the site's folder. Gives the names of the files that are replaced, and set aside."""
+    """Gives the names of those that replace another. A file outside the site's folder is never replaced."""
     files = dict(files)
     config = with_database(files[CONFIG], url)
-    for setting, home in elsewhere.items():
-        section, name = setting.split(".")
-        value = yaml.load(config.decode().replace("\N{NO-BREAK SPACE}", " "), yaml.BaseLoader)[section][name]
-        if (folder / Path(value).expanduser()).exists():
+    for setting, (given, home) in elsewhere.items():
+        if (folder / Path(given).expanduser()).exists():
             files = {name: content for name, content in files.items() if not Path(name).is_relative_to(home)}
         else:
             config = with_setting(config, setting, home)
     replaced = []
     for name, content in (files | {CONFIG: config}).items():
-        earlier = (folder / name).read_bytes() if (folder / name).exists() else None
-        if earlier != content:
+        if not (folder / name).exists():
             staging.add(name, content)
-        if earlier not in (None, content):
-            staging.add(name + EARLIER, earlier or b"")
+        elif (earlier := (folder / name).read_bytes()) != content:
+            staging.add(name, content)
+            staging.add(name + EARLIER, earlier)
             replaced.append(name)
     return replaced

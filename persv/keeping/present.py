@@ -56,13 +56,14 @@ class Present:
 
     def _condition(self) -> Condition:
         database = self.store.database
-        names, revision = database.table_names(), database.revision()
-        if not names & {table.name for table in TABLES}:
+        familiar = database.table_names() & {table.name for table in TABLES}
+        if not familiar:
             return Condition.ABSENT
-        if revision not in (None, schema.REVISION):
-            database.upgrade()
-        if revision is None and self._shared and not self._has_our_key():
+        # Any program may have a table called `people`, and a mistyped URL must not drop it.
+        if self._shared and len(familiar) < len(TABLES) / 2 and not self._has_our_key():
             raise PersvError(f"the database {database.backend.name} holds tables that are not persv's")
+        if database.revision() not in (None, schema.REVISION):
+            database.upgrade()
         if not self._has_our_key():
             return self._of_another_key()
         database.check()

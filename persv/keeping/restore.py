@@ -64,17 +64,13 @@ def restore(
         key = read_key_file(key_file or folder / KEY)
         archive = Archive(stack.enter_context(path.open("rb")), path, Vault(key))
         archive.verify(track)
-        staging = Staging(folder)
-        staging.finish_committed()
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        stack.enter_context((staging := Staging(folder)).alone())
         url = database_url(folder / CONFIG)
         with closing(Present(folder, key, url)) as present:
             present.examine()
         if present.condition is not Condition.ABSENT or (folder / CONFIG).exists():
             confirm(archive.manifest, present.condition)
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        stack.enter_context(staging.alone())
-        if url != database_url(folder / CONFIG):
-            raise PersvError("the site has moved to another database meanwhile; try again")
         return _Restore(folder, key, url, archive, staging, track).run(present.condition, operator)
 
 
@@ -104,7 +100,7 @@ class _Restore:
                     restored = self._fill(store, present, operator, rebuild=present.condition is not Condition.SOUND)
                     self._staging.bind_to(store)
             finally:
-                with suppress(PersvError):  # then it is not known whether it committed, and the next to open it sees
+                with suppress(PersvError):  # if the database cannot say whether it committed, the next to open it asks
                     self._staging.resolve(store)
                 store.database.scrub()
         return restored

@@ -77,9 +77,9 @@ class Trail:
         head = Head(self.pruned, last, heads[-1].latest_time)
         store.state.set(HEAD, store.audit.chain.write_head(head))
 
-    def _highest_row(self) -> int | None:
+    def _highest_row(self) -> int:
         with self._store.database.transaction() as connection:
-            return connection.scalar(select(func.max(audit.c.id)))
+            return connection.scalar(select(func.max(audit.c.id))) or 0
 
     def _extends_the_backup(self) -> bool:
         last = self._backup_last
@@ -115,7 +115,7 @@ class Trail:
             seals = {row["id"]: row["seal"] for row in part.rows}
             with self._store.database.transaction() as connection:
                 ours = connection.execute(
-                    select(audit.c["id", "seal"]).where(audit.c.id.between(min(seals), max(seals)))
+                    select(audit.c.id, audit.c.seal).where(audit.c.id.between(min(seals), max(seals)))
                 )
                 shared = max((number for number, seal in ours if seals.get(number) == seal), default=shared)
         return shared

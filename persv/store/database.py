@@ -135,7 +135,7 @@ class Database:
                 if not self.backend.scrub():
                     raise StoreUnavailable("a long read, such as a backup, is using it")
         except PersvError as error:
-            log.warning("what was erased is still in the database's log, until `persv tidy` clears it: %s", error)
+            log.warning("anything erased may still be in the database's log, until `persv tidy` clears it: %s", error)
 
     def close(self) -> None:
         self.backend.engine.dispose()

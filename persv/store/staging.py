@@ -41,6 +41,10 @@ class Staging:
         give_to_owner(self.folder, self._site)
 
     def add(self, name: str, content: bytes) -> None:
+        """Whatever would keep it from going in is an error now, while nothing is bound."""
+        home = next(parent for parent in (self._site / name).parents if parent.exists())
+        if Path(name).is_absolute() or ".." in Path(name).parts or not (home.is_dir() and os.access(home, os.W_OK)):
+            raise PersvError(f"cannot write {name} in {self._site}")
         (self.folder / name).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_whole(self.folder / name, content)
 
@@ -72,9 +76,12 @@ class Staging:
             return held and self.resolve(store)
 
     def resolve(self, store: Store) -> bool:
+        """Put the files in if the store says so, or else clear them away."""
         token = self.folder / TOKEN
         bound = token.exists() and token.read_text() == store.state.get(TOKEN)
-        self.commit() if bound else self.discard()
+        if bound:
+            self.commit()
+        self.discard()
         return bound
 
     def _move_in(self) -> None:
@@ -90,7 +97,7 @@ class Staging:
             if source.is_dir():
                 target.mkdir(mode=0o700, exist_ok=True)
             else:
-                source.replace(target)
+                shutil.move(source, target)  # a folder there may be a link to another disk
                 sync_folder(target.parent)
             give_to_owner(target, self._site)
         shutil.rmtree(ready)

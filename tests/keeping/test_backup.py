@@ -8,6 +8,7 @@ from kept import contents, furnish, ids, problems
 from persv.access.records import Topic
 from persv.keeping import archive
 from persv.keeping.backup import back_up
+from persv.keeping.own_files import OwnFiles
 from persv.site import CONFIG, KEY, Site
 from persv.store import schema
 from sql import records, sql
@@ -30,7 +31,7 @@ def test_a_backup_is_private_recorded_and_shows_nothing(site, office, run, tmp_p
     assert str(path) in records(site, Topic.BACKUP)[0].detail
 
 
-def test_it_is_of_one_moment_and_holds_no_writer_up(either_site, run, tmp_path, caplog):
+def test_it_is_of_one_moment_and_holds_no_writer_up(either_site, run, tmp_path):
     office = furnish(either_site)
     before = contents(either_site)
 
@@ -160,3 +161,12 @@ def test_a_trial_restore_leaves_the_shared_database_alone(postgres, backup, site
     assert "came from PostgreSQL" in run(tmp_path / "trial", "restore", backup, "--key", site.folder / KEY)
     with Site(site.folder) as shared, Site(tmp_path / "trial") as trial:
         assert (ids(shared), ids(trial)) == (["alice", "bob", "carol", "dan"], ["alice", "bob", "carol"])
+
+
+def test_a_backup_cannot_write_outside_the_site(site, run, tmp_path, monkeypatch):
+    pieces = [archive.Piece(CONFIG, b""), archive.Piece("../outside", b"x")]
+    monkeypatch.setattr(OwnFiles, "pieces", lambda self: pieces)
+    run(site.folder, "backup", tmp_path / "b")
+    assert "cannot write ../outside" in run(site.folder, "restore", tmp_path / "b", "--yes", code=2)
+    assert records(site, Topic.RESTORE) == []
+    assert not list(tmp_path.rglob("outside"))
