@@ -105,7 +105,7 @@ class Load:
 
 
 def percentiles(seconds: list[float]) -> str:
-    return "{:.0f}, {:.0f}, {:.0f} ms".format(*1000 * np.percentile(seconds, [50, 95, 99]))
+    return ", ".join(f"{1000 * each:.0f}" for each in np.percentile(seconds, [50, 95, 98, 99])) + " ms"
 
 
 def report(load: Load, options: argparse.Namespace, folder: Path, seconds: float, cpu: np.ndarray) -> None:
@@ -123,9 +123,13 @@ def report(load: Load, options: argparse.Namespace, folder: Path, seconds: float
         ["Last prompt heard", dict(results)],
         ["Admitted at the first try", f"{first_try:.1%}"],
         ["Attempts recorded", dict(reasons)],
-        ["Last digit to reply: median, p95, p99", percentiles(delays)],
+        ["Last digit to reply: median, p95, p98, p99", percentiles(delays)],
         ["Replies later than 500 ms", f"{np.mean(np.array(delays) > 0.5):.2%} of {len(delays):,}"],
-        ["Last key to reply", percentiles([delay for call in calls for delay in call.key_delays])],
+        ["Replies later than 1.5 s, as after an unclear last digit", f"{np.mean(np.array(delays) > 1.5):.2%}"],
+        [
+            "End of the PIN to the result",
+            percentiles([delay for call in calls for delay in call.key_delays["key-pin"]]),
+        ],
         ["Peak memory by each fifth of the calls", ", ".join(f"{mb:.0f}" for mb in fifths) + " MB"],
         ["CPU a call: dialogues, exchange, callers", "{:.0f}, {:.0f}, {:.0f} ms".format(*1000 * cpu / len(calls))],
         ["Callers' own ticks over 50 ms", f"{load.late_ticks / load.ticks:.2%}"],

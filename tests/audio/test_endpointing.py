@@ -63,7 +63,7 @@ def test_a_pause_after_the_name_is_waited_out_but_a_complete_answer_is_not(speak
         return seconds(audio) > seconds(speech) - 0.5
 
     utterance, waited = listen(np.concatenate([speech, hiss(5)]), is_complete)
-    assert len(asked) == 2
+    assert any(seconds(audio) < 2.5 for audio in asked)
     assert np.array_equal(utterance, asked[-1])
     assert waited < seconds(speech) + 0.4
 

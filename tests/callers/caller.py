@@ -1,7 +1,7 @@
 """A person on the telephone, who answers what they hear in real time."""
 
 import time
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 
 import numpy as np
 
@@ -16,8 +16,8 @@ PATIENCE_SECONDS = 600
 class Caller:
     """`speak(digits, named)` gives samples, or samples and the index at which the last digit ends, or None for silence.
 
-    `keys` has what to press after a prompt, by the name of its file; "digits" stands for the last of five digits, "answer"
-    for the caller's own, and "keys" for their last key. They hang up at `leaves_after`: such a name, or (name, count).
+    `keys` has what to press after a prompt, by the name of its file; "digits" stands for the fifth digit, "answer" for
+    the caller's own, and "keys" for their last key. They hang up at `leaves_after`: such a name, or (name, count).
     """
 
     def __init__(self, phone, book, speak=None, keys=None, leaves_after=None, reaction=0.0):
@@ -25,12 +25,12 @@ class Caller:
         self.heard = []  # names of prompts
         self.asked = []  # strings of digits
         self.delays = []  # seconds from the end of a last digit to the next sound
-        self.key_delays = []  # and from the last of some keys
+        self.key_delays = defaultdict(list)  # and from the last key, by the prompt that the keys answered
         self._ear = Ear(book)
         self._speak, self._keys, self._leaves_after, self._reaction = speak, keys or {}, leaves_after, reaction
         self._events = Counter()
         self._digits, self._named = "", True
-        self._to_press, self._press_at = deque(), 0.0
+        self._to_press, self._press_at, self._keyed_for = deque(), 0.0, None
         self._spoke_at = self._spoke_until = self._keyed_at = self._answer_ends = None
 
     def tick(self, now):
@@ -43,7 +43,7 @@ class Caller:
             self.delays.append(self._ear.began_at - self._spoke_until)
             self._spoke_at = None
         if self._keyed_at is not None and (self._ear.began_at or 0) > self._keyed_at:
-            self.key_delays.append(self._ear.began_at - self._keyed_at)
+            self.key_delays[self._keyed_for].append(self._ear.began_at - self._keyed_at)
             self._keyed_at = None
         for name in ended:
             self._on_prompt(name, now)
@@ -79,7 +79,7 @@ class Caller:
             self.phone.hang_up()
         elif keys := self._keys.get(name):
             self._to_press.extend(keys if isinstance(keys, str) else next(keys, ""))
-            self._press_at = now
+            self._press_at, self._keyed_for = now, name
 
     def _press(self, now):
         if now >= self._press_at:

@@ -34,8 +34,8 @@ def test_broken_peers_harm_no_other_call(telephony):
     flooder.sendall(greeting())
     flooder.setblocking(False)
     mangled = udp_socket("127.0.0.1")
-    invite = b"INVITE sip:1@127.0.0.1 SIP/2.0\r\nVia: SIP/2.0/UDP 127.0.0.1:%d\r\nCSeq: 1 INVITE\r\nContent-Length: 99999\r\n\r\nv="
-    invite %= mangled.getsockname()[1]
+    invite = b"INVITE sip:1@127.0.0.1 SIP/2.0\r\nVia: SIP/2.0/UDP 127.0.0.1:%d\r\n" % mangled.getsockname()[1]
+    invite += b"CSeq: 1 INVITE\r\nContent-Length: 99999\r\n\r\nv="
 
     def misbehave():
         with suppress(OSError):
