@@ -1,5 +1,6 @@
 """The command that opens the operator's console."""
 
+import signal
 import sys
 from datetime import timedelta
 
@@ -30,5 +31,6 @@ def admin(minutes: int) -> None:
     from persv.ui.console import AdminConsole
 
     console = AdminConsole(site, timedelta(minutes=minutes))
+    signal.signal(signal.SIGTERM, lambda *_: console.exit())  # which puts the terminal back as it was
     console.run()
     sys.exit(console.return_code)

@@ -12,14 +12,13 @@ from textual.widget import Widget
 from persv.ui.console.look import ACCENT
 
 GAP = "  "
-KEY_NAMES = {"escape": "Esc", "enter": "Enter", "delete": "Del", "slash": "/", "exclamation_mark": "!"}
-KEY_NAMES |= {
-    "question_mark": "?",
-    "ctrl+o": "Ctrl+O",
-    "ctrl+q": "Ctrl+Q",
-    "tab": "Tab",
-    "down": "↓",
+KEY_NAMES = {
+    "escape": "Esc",
+    "delete": "Del",
     "pagedown": "PgDn",
+    "slash": "/",
+    "exclamation_mark": "!",
+    "question_mark": "?",
 }
 
 
@@ -53,7 +52,8 @@ class Hints(Widget):
     def _lines(self, width: int) -> list[Text]:
         lines = [Text()]
         for key, description in self._keys:
-            hint = Text.assemble((KEY_NAMES.get(key, key), f"bold {ACCENT}"), f" {description}")
+            name = KEY_NAMES.get(key, key if len(key) == 1 else key.title())
+            hint = Text.assemble((name, f"bold {ACCENT}"), f" {description}")
             hint.stylize(Style(meta={"key": key}))
             if lines[-1] and lines[-1].cell_len + len(GAP) + hint.cell_len > width:
                 lines.append(Text())

@@ -1,7 +1,7 @@
 """One operator's time at the console: what every page and dialog is handed."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from rich.text import Text
@@ -17,6 +17,7 @@ from persv.ui.console.look import QUIET, plain
 from persv.ui.console.watch import Snapshot, Watch
 
 T = TypeVar("T")
+WITHOUT_YEAR = timedelta(days=180)
 
 
 class Session:
@@ -60,7 +61,7 @@ class Session:
         local, today = moment.astimezone(self.zone), clock.now().astimezone(self.zone).date()
         if local.date() == today:
             return f"{local:%H:%M:%S}"
-        return f"{local:%d %b %H:%M}" if local.year == today.year else f"{local:%Y-%m-%d}"
+        return f"{local:%d %b %H:%M}" if abs(local.date() - today) < WITHOUT_YEAR else f"{local:%Y-%m-%d}"
 
     def read_moment(self, text: str, what: str, end_of_day: bool = False) -> datetime | None:
         return clock.parse_moment(text, self.zone, what, end_of_day) if text else None

@@ -9,6 +9,7 @@ from persv.office import Office, shell_operator
 from persv.office.doors import DoorState
 from persv.site import Site
 from persv.store import AuditFilter
+from persv.store.people import FEW
 from persv.text import folded
 
 CHANGES_TO_PEOPLE = Topic.PERSON, Topic.ENROLLED, Topic.RETENTION, Topic.RESTORE
@@ -40,8 +41,20 @@ class Watch:
         with store.transaction(writes=False):
             last = store.audit.last_id()
             alarms = seen.alarms if last == seen.last_record else self._office.alarms.pending()
-            people, changes = seen.people, AuditFilter(CHANGES_TO_PEOPLE, after_id=seen.last_record)
-            if not people or last < seen.last_record or store.audit.latest(changes, 1):
-                people = {each.id: each for each in sorted(store.people.all(), key=lambda each: folded(each.name))}
+            people = seen.people if last == seen.last_record and seen.people else self._people(last)
             groups, doors = store.rules.groups(), self._office.doors.states()
             return Snapshot(last, store.operators.names(), store.rules.lockdown(), groups, doors, alarms, people)
+
+    def _people(self, last_record: int) -> dict[str, Person]:
+        """The very same dictionary, if nobody has changed."""
+        store, known = self._store, self.seen.people
+        changes = store.audit.latest(AuditFilter(CHANGES_TO_PEOPLE, after_id=self.seen.last_record), FEW)
+        changed = {record.person_id or "" for record in changes}
+        if not known or len(changes) == FEW or "" in changed or last_record < self.seen.last_record:
+            everyone = store.people.all()
+        elif changed:
+            everyone = [person for person in known.values() if person.id not in changed]
+            everyone += filter(None, map(store.people.find, changed))
+        else:
+            return known
+        return {person.id: person for person in sorted(everyone, key=lambda each: (folded(each.name), each.id))}

@@ -41,7 +41,8 @@ class People(Page[tuple[Search, list[Person]]]):
     ON_A_ROW = "open", "edit", "suspend", "export", "codes"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "Open"),
-        Binding("down", "to_list", "To the list"),
+        Binding("enter", "to_list", "To the list", priority=True),
+        Binding("down", "to_list", show=False),
         Binding("slash", "search", "Search", priority=True),
         Binding("f", "filter", "Filter"),
         Binding("escape", "everyone", "List everyone"),
@@ -102,17 +103,14 @@ class People(Page[tuple[Search, list[Person]]]):
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "to_list":
-            return self._box.has_focus
+        if action in ("to_list", "search"):
+            return (self.screen.focused is self._box) == (action == "to_list")
         if action == "everyone":
             return self._box.has_focus or self._search != ("", EVERYONE)
         return super().check_action(action, parameters)
 
     def on_input_changed(self) -> None:
         self.follow()
-
-    def on_input_submitted(self) -> None:
-        self.action_to_list()
 
     def action_search(self) -> None:
         self.screen.set_focus(self._box)
