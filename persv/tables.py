@@ -67,7 +67,7 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     return sheet.rows
 
 
-def read_sheet(path: Path, required: Sequence[str], spellings: Mapping[str, str]) -> Sheet:
+def read_sheet(path: Path, required: Sequence[str], spellings: Mapping[str, str], max_rows: int | None = None) -> Sheet:
     """`spellings` gives the wanted column for each heading, as `heading` leaves it."""
     stream = io.StringIO(read_text(path, MAX_BYTES), newline="")
     header_line, delimiter, header = _find_header(path, stream, required, spellings)
@@ -86,6 +86,8 @@ def read_sheet(path: Path, required: Sequence[str], spellings: Mapping[str, str]
             elif "".join(record).strip():
                 cells = {name: record[place].strip() if place < len(record) else "" for name, place in places.items()}
                 sheet.rows.append(Row(path, line, cells))
+            if max_rows and len(sheet.rows) + len(sheet.problems) > max_rows:
+                raise PersvError(f"{path} has too many rows; the limit is {max_rows:,}")
     except csv.Error as error:
         raise PersvError(f"{path.name} line {header_line + reader.line_num}: {error}; check its quotes") from error
     return sheet

@@ -64,3 +64,9 @@ def test_what_is_written_reads_back(tmp_path):
     write_table(tmp_path / "out.tsv", COLUMNS, [('a "b"\t.wav', "Zoë", None)])
     [row] = read_table(tmp_path / "out.tsv", COLUMNS)
     assert row.cells == {"file": 'a "b"\t.wav', "speaker": "Zoë", "text": ""}
+
+
+def test_a_file_is_found_though_a_mac_has_stored_its_accent_apart(tmp_path):
+    (tmp_path / "zoe\u0308.wav").touch()
+    [row] = read(tmp_path, "file,speaker,text\nzo\u00eb.wav,zoe,1\n")
+    assert row.path("file").exists()

@@ -10,7 +10,6 @@ from persv.access.records import Entry, Topic
 from persv.errors import PersvError
 from persv.office.desk import Desk
 from persv.settings.doors import DoorSettings
-from persv.site_doors import open_door
 from persv.store import AuditFilter
 
 PAUSES = Scope.DOOR_PAUSE, Scope.PHONE_PAUSE
@@ -34,6 +33,8 @@ class DoorDesk(Desk):
             return [self._state(door) for door in self._site.settings.doors.values()]
 
     def unlock(self, name: str, despite_lockdown: bool = False) -> DoorSettings:
+        from persv.site_doors import open_door
+
         settings = self._site.settings.door_called(name)
         with closing(open_door(self._site, settings)) as door:
             with self._store.transaction():

@@ -35,6 +35,7 @@ _SPELLINGS = {heading(title): column for column, titles in _HEADINGS.items() for
 _WATCHED = "keypad", "groups", "validfrom", "startdate", "until", "validuntil", "enddate", "expires", "suspended"
 _YES, _NO = ("yes", "y", "true", "1", "x", "suspended"), ("no", "n", "false", "0")
 _KEPT_AS_TEXT = re.compile(r"""'(\d+)|="(\d+)\"""")  # the ways to stop a spreadsheet from dropping zeros
+_MIDNIGHT = re.compile(r"[ T](0?0:00(:00(\.0+)?)?|12:00(:00)? ?AM)$", re.IGNORECASE)  # a day, as a database writes it
 _MANGLED_NUMBER = re.compile(r"\d([.,]\d+)?e\+\d+|\d+[.,]0+", re.IGNORECASE)
 
 
@@ -45,9 +46,7 @@ def cells_of(person: Person, zone: tzinfo | None) -> list[str]:
 
 
 def read_roster(path: Path) -> Sheet:
-    sheet = read_sheet(path, ["id"], _SPELLINGS)
-    if len(sheet.rows) > MAX_ROWS:
-        raise PersvError(f"{path} has {len(sheet.rows):,} rows; the limit is {MAX_ROWS:,}")
+    sheet = read_sheet(path, ["id"], _SPELLINGS, MAX_ROWS)
     for title in sheet.other_columns:  # ignoring "untill" would let visitors in for ever
         for close in get_close_matches(heading(title), _WATCHED, 1, cutoff=0.8):
             if sheet.rows and _SPELLINGS[close] not in sheet.rows[0].cells:
@@ -94,7 +93,7 @@ class CellReader:
         text, ends = row.cells.get(column), column == "until"
         if text is None or text == clock.show_moment(stored, self._zone, ends):  # which leaves out seconds
             return stored
-        return self._parse(text, self._zone, column, ends, self._day_first) if text else None
+        return self._parse(_MIDNIGHT.sub("", text), self._zone, column, ends, self._day_first) if text else None
 
 
 def _whole_name(given: str | None, name: str, family: str | None) -> str:

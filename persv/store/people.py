@@ -84,15 +84,15 @@ class People:
 
     def save_all(self, added: Sequence[Person], changed: Sequence[Person]) -> None:
         """Many at once. Keypad numbers may change hands among them, and the caller has checked that none clash."""
-        now, same = clock.now(), bindparam("wanted")
+        now = clock.now()
         with self._database.transaction(writes=True) as connection:
             if changed:
                 # A unique value cannot be swapped in one step, so each number first makes way.
                 set_aside = [{"wanted": each.id, "keypad": f"-{each.id}"} for each in changed]
-                change = update(people).where(people.c.id == same)
+                change = update(people).where(people.c.id == bindparam("wanted"))
                 connection.execute(change, set_aside)
                 connection.execute(change, [{"wanted": each.id, **_details(each)} for each in changed])
-                leave = delete(memberships).where(memberships.c.person_id == same)
+                leave = delete(memberships).where(memberships.c.person_id == bindparam("wanted"))
                 connection.execute(leave, [{"wanted": each.id} for each in changed])
             if added:
                 connection.execute(

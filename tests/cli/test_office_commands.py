@@ -4,6 +4,8 @@ from datetime import timedelta
 import pytest
 
 from persv.access.lockouts import Scope
+from persv.doors import SimulatedDoor
+from persv.errors import PersvError
 from persv.office import shell_operator
 from persv.store import Prints
 from sql import records
@@ -173,3 +175,13 @@ def test_a_mistake_is_explained_and_changes_nothing(office, site, persv, line, m
     assert (result.exit_code, result.stdout, len(records(site))) == (2, "", 1)
     assert message in result.stderr
     assert "902817" not in result.stderr
+
+
+def test_a_door_that_fails_to_unlock_says_so_and_shows_the_fault(ok, persv, monkeypatch):
+    def jam(door, seconds):
+        raise PersvError("the relay does not answer")
+
+    monkeypatch.setattr(SimulatedDoor, "unlock", jam)
+    assert "the relay does not answer" in persv("doors", "unlock", "main").stderr
+    [door] = ok("doors list --json")
+    assert (door["unlocked"], door["fault"]) == (False, "the relay does not answer")

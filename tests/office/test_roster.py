@@ -110,7 +110,7 @@ def test_zeros_that_a_spreadsheet_dropped_make_no_second_person(office, plan, lo
     [
         "Staff\n\nEmployee No.;Surname;First name;End date;Desk\r\n0042;Example;Zoe\u0308;31.03.2031;7\r\n;;;;\r\n",
         "\ufeffsep=,\nSTAFF_ID,Name,Surname,Valid until\n0042,Zoë,Example,3/31/2031\n",
-        "id,name,first name,until\n0042,Example,Zoë,2031-03-31\n",
+        "id,name,first name,until\n0042,Example,Zoë,2031-03-31 00:00:00\n",
         "id,name,surname,until\n0042,Zoë Example,Example,2031-03-31\n",
         'User ID\tFull name\tExpires\n0042 \t"Zoë\xa0 Example"\t31 March 2031\n',
     ],
@@ -136,7 +136,7 @@ def test_a_misspelled_column_is_not_ignored(plan):
 
 def test_too_many_rows_are_refused(plan, monkeypatch):
     monkeypatch.setattr(roster_file, "MAX_ROWS", 1)
-    with pytest.raises(PersvError, match="has 2 rows; the limit is 1"):
+    with pytest.raises(PersvError, match="too many rows; the limit is 1"):
         plan("id,name\na,A\nb,B\n")
 
 
