@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Executable, delete, func, insert, select
 from persv import clock
 from persv.access.lockouts import CLOCK_SLACK
 from persv.access.records import Entry, Record, Topic
+from persv.errors import PersvError
 from persv.store.audit_filter import AuditFilter, conditions, unindexed
 from persv.store.chain import Chain, Head, Link
 from persv.store.database import Database
@@ -158,4 +159,7 @@ _DAMAGED = Entry(Topic.TRAIL_DAMAGED, detail="the sealed note of where the trail
 
 def _read(connection: Connection, query: Executable) -> list[Record]:
     names = audit.c.keys()  # zipping takes half the time of SQLAlchemy's own mappings
-    return [Record(**dict(zip(names, row, strict=True))) for row in connection.execute(query).all()]
+    try:
+        return [Record(**dict(zip(names, row, strict=True))) for row in connection.execute(query).all()]
+    except (TypeError, ValueError) as error:
+        raise PersvError("an audit record cannot be read; run `persv audit check`") from error

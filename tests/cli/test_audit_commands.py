@@ -87,6 +87,12 @@ def test_check_fails_on_a_change_or_a_link_that_the_trail_lacks(trail, site, per
     assert (altered.exit_code, altered.stdout) == (1, "The audit trail has been altered:\n  record 2 was changed\n")
 
 
+def test_a_record_that_cannot_be_read_points_to_the_check(trail, site, persv):
+    sql(site, "UPDATE audit SET at = 'noon' WHERE id = 2")
+    assert "run `persv audit check`" in persv("audit", "list").stderr
+    assert persv("audit", "check").exit_code == 1
+
+
 def test_a_link_that_has_been_deleted_as_too_old_does_not_pass(trail, persv):
     link = str(trail.head().last)
     trail.prune(3)
