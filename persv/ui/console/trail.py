@@ -18,9 +18,9 @@ class RecordList(Listing[Record]):
         columns: list[Column[Record]] = [
             Column("When", lambda record: session.when(record.at), 12, fits=True),
             Column("What", records.outcome, 15, fits=True),
-            *([] if of_one_person else [Column("Who", lambda record: records.who(session, record), 11, share=1)]),
+            *([] if of_one_person else [Column("Who", lambda record: records.who(session, record), 14, share=1)]),
             Column("Door", records.place, 12, fits=True),
-            Column("Detail", records.why, 11, share=2),
+            Column("Detail", records.why, 8, share=4),
             Column("Score / needed", records.score, 14, needs=100),
         ]
         super().__init__(title, columns, attrgetter("id"), empty)
