@@ -35,15 +35,15 @@ from persv.store import AuditFilter
 from persv.voices import Voices
 
 # Six people make every call, dozens at a time, with takes that come round again.
-SETTINGS = "lockout: {failures: 100}\naccess: {refuse_heard_audio: %s}\n"
+SETTINGS = "lockout: {failures: 100, door_failures: 10000}\naccess: {refuse_heard_audio: %s}\ntelephone: {pin: %s}\n"
 RAMP_SECONDS = 25  # about one call
 KEYED_SHARE = 1 / 3
 
 
-def make_site(folder: Path, simulator: Simulator, heard: bool) -> list[tuple[Talker, str, str]]:
+def make_site(folder: Path, simulator: Simulator, options: argparse.Namespace) -> list[tuple[Talker, str, str]]:
     """Those who call, with their keypad numbers and PINs. Others are enrolled too, to fill the cohort."""
     folder.mkdir(mode=0o700)
-    (folder / "config.yaml").write_text(SETTINGS % heard)
+    (folder / "config.yaml").write_text(SETTINGS % (options.refuse_heard_audio, not options.no_pin))
     callers = []
     with Site.create(folder) as site:
         office, voices = Office(site, "benchmark"), Voices(site)
@@ -105,6 +105,8 @@ class Load:
 
 
 def percentiles(seconds: list[float]) -> str:
+    if not seconds:
+        return ""
     return ", ".join(f"{1000 * each:.0f}" for each in np.percentile(seconds, [50, 95, 98, 99])) + " ms"
 
 
@@ -145,12 +147,13 @@ def main() -> None:
     parser.add_argument("--loss", type=float, default=0, help="share of the callers' RTP packets")
     parser.add_argument("--jitter", type=float, default=0, help="seconds, at most, by which each is delayed")
     parser.add_argument("--refuse-heard-audio", action="store_true", help="which then refuses most of these callers")
+    parser.add_argument("--no-pin", action="store_true", help="so that the reply to the digits is the result")
     parser.add_argument("--seed", type=int, default=7, help="seed 1 was used for tuning")
     options = parser.parse_args()
     simulator = Simulator(options.seed)
     with TemporaryDirectory(prefix="persv-benchmark-") as name:
         folder = Path(name) / "site"
-        people = make_site(folder, simulator, options.refuse_heard_audio)
+        people = make_site(folder, simulator, options)
         gc.freeze()
         with Server(folder, [options.line]) as server:
             load = Load(options, server, people, simulator)

@@ -121,6 +121,8 @@ def _trunks(settings: TelephoneSettings) -> list[Trunk]:
         trunks.append(AudioSocketTrunk(settings.audiosocket, settings.peers))
     if settings.sip:
         _check_peers(settings.sip, settings.sip_peers, "peers")
+        if ip_address(settings.sip.host).is_unspecified:
+            raise PersvError(f"SIP tells callers where it is, so give this machine's address, not {settings.sip.host}")
         if sys.platform != "linux":
             raise PersvError("SIP needs Linux, whose kernel keeps strangers' packets out; use AudioSocket here")
         if not find_spec("baresip"):

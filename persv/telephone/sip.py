@@ -5,94 +5,29 @@ import logging
 import os
 import socket
 import sys
-import time
-from collections.abc import Awaitable
 from contextlib import suppress
-from ipaddress import ip_address, ip_network
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Literal
 
 import baresip
-from baresip import AudioNotActive, AudioRestarted, BaresipError, Call, CallState, Event, StackEvent
+from baresip import BaresipError, Call, Event, StackEvent
 
 from persv.errors import PersvError
-from persv.settings.telephone import Address, Network, Registration, TelephoneSettings, includes
+from persv.settings.telephone import Address, Registration, TelephoneSettings, includes
 from persv.telephone import sip_native
 from persv.telephone.exchange import Exchange
 from persv.telephone.firewall import admit_only
 from persv.telephone.leg import LineDown
 from persv.telephone.logs import log_as_json
-from persv.telephone.messages import BYTES_PER_SECOND, Registered, TurnedAway
-from persv.telephone.presses import Presses
+from persv.telephone.messages import Registered, TurnedAway
+from persv.telephone.sip_wire import SipWire
 
 MAX_CALLS = 240  # the stack watches at most 1,024 sockets, and a call has four
 MAX_FILES_AT_START = 256
 REGISTER_SECONDS = 120
 RTP_TIMEOUT_SECONDS = 60
 JITTER_MILLISECONDS = 40
-
-
-class SipWire:
-    frames_ahead = 8
-
-    def __init__(self, call: Call, exchange: Exchange, peers: tuple[Network, ...]) -> None:
-        self._call = call
-        self._exchange = exchange
-        self._peers = peers
-        self._presses = Presses()
-        self._failed = False
-        call.on(self._on_event)
-
-    @property
-    def connected(self) -> bool:
-        return self._call.state is CallState.ESTABLISHED
-
-    def answer(self) -> None:
-        self._exchange.start(self._attempt(self._answer()))
-
-    def read(self) -> tuple[bytes, str]:
-        if self._failed or self._call.state is CallState.CLOSED:
-            raise LineDown("hung up")
-        keys = self._presses.take()
-        try:
-            return self._call.audio.read(BYTES_PER_SECOND), keys
-        except (AudioNotActive, AudioRestarted):  # not yet set up, or on hold
-            return b"", keys
-
-    def write(self, frames: bytes) -> None:
-        with suppress(AudioNotActive, AudioRestarted):
-            self._call.audio.write(frames)
-
-    def hush(self) -> None:
-        with suppress(AudioNotActive, AudioRestarted):
-            self._call.audio.flush_tx()
-
-    def close(self) -> None:
-        self._call.off(self._on_event)
-        end = self._call.reject if self._call.state is CallState.INCOMING else self._call.hangup
-        self._exchange.start(self._attempt(end()))
-
-    async def _answer(self) -> None:
-        await self._admit_media()
-        await self._call.answer()
-
-    async def _admit_media(self) -> None:
-        await asyncio.to_thread(sip_native.admit_media, self._call.call_id or "", self._peers)
-
-    async def _attempt(self, command: Awaitable[None]) -> None:
-        try:
-            await command
-        except (BaresipError, LineDown, OSError):
-            self._failed = True
-
-    def _on_event(self, event: StackEvent) -> None:
-        match event.event:
-            case Event.CALL_REMOTE_SDP:
-                self._exchange.start(self._attempt(self._admit_media()))
-            case Event.CALL_DTMF_START:
-                self._presses.down(event.text or "", time.monotonic())
-            case Event.CALL_DTMF_END:
-                self._presses.up(time.monotonic())
 
 
 class SipTrunk:
@@ -135,7 +70,7 @@ class SipTrunk:
             "audio_jitter_buffer_ms": f"{JITTER_MILLISECONDS}-{JITTER_MILLISECONDS}",
         }
         return baresip.Config(
-            net_interface=None if ip_address(self.address.host).is_unspecified else self.address.host,
+            net_interface=self.address.host,
             native_log_level="error",
             max_concurrent_calls=MAX_CALLS,
             rtp_timeout=RTP_TIMEOUT_SECONDS,

@@ -95,18 +95,19 @@ class SipPhone(Handset):
 
     def poll(self, now):
         for datagram in datagrams(self._sip):
-            self._on_sip(datagram.decode())
+            if self._call_id.encode() in datagram:  # or it is for an earlier call on this port
+                self._on_sip(datagram.decode())
         if self.over or not self.media_address:
             return b""
-        encode, decode = g711(self._law)
-        codes = b"".join([packet[12:] for packet in datagrams(self.media) if packet[1] & 127 < EVENT_TYPE])
+        kind, (encode, decode) = PAYLOAD_TYPES[self._law], g711(self._law)
+        codes = b"".join([packet[12:] for packet in datagrams(self.media) if packet[1] & 127 == kind])
         heard = decode.take(np.frombuffer(codes, np.uint8)).tobytes()
         for frame in self._frames_due(now, heard):
             if self._key_packets:
                 self._send_rtp(now, *self._key_packets.popleft())
             elif frame != SILENCE or not self._suppress_silence:
                 payload = encode.take(np.frombuffer(frame, "<u2")).tobytes()
-                self._send_rtp(now, PAYLOAD_TYPES[self._law], self._timestamp, payload)
+                self._send_rtp(now, kind, self._timestamp, payload)
             self._timestamp += 160
         self._in_flight.sort()
         while self._in_flight and self._in_flight[0][0] <= now:
@@ -132,7 +133,7 @@ class SipPhone(Handset):
     def _offer(self):
         host, port = self.media.getsockname()
         lines = ["v=0", f"o=- 1 1 IN IP4 {host}", "s=-", f"c=IN IP4 {host}", "t=0 0"]
-        lines += [f"m=audio {port} RTP/AVP {PAYLOAD_TYPES[self._law]} {EVENT_TYPE}"]
+        lines += [f"m=audio {port} RTP/AVP {PAYLOAD_TYPES[self._law]} {EVENT_TYPE}", f"a=rtcp:{port}"]
         lines += [f"a=rtpmap:{EVENT_TYPE} telephone-event/8000", f"a=fmtp:{EVENT_TYPE} 0-15", "a=ptime:20", ""]
         return "\r\n".join(lines)
 

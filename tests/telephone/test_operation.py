@@ -78,6 +78,7 @@ def test_no_exchange_outlives_a_killed_server(telephony):
     [
         ("", ["--audiosocket", "0.0.0.0:0"], "name who may connect in telephone.peers"),
         ("", ["--sip", "0.0.0.0:0"], "name who may connect in telephone.peers"),
+        ("peers: [192.0.2.1]", ["--sip", "0.0.0.0:0"], "give this machine's address"),
         ("", ["--monitor", "0.0.0.0:0"], "telephone.monitor_peers"),
         ("", ["--sip", "5060"], "must be an IP address and a port"),
         ("audiosocket: none", [], "no line to answer"),
