@@ -127,11 +127,12 @@ class Link:
                 self._lines.pop(call).deliver(report)
             case TurnedAway(peer, reason):
                 self._on_turned_away(self.name, peer, reason)
-            case Registered(extension, failure):
-                if self.registered.get(extension) != (not failure):
-                    note = log.error if failure else log.info
-                    note("not registered" if failure else "registered", extension=extension, error=failure)
+            case Registered(extension, failure) if self.registered.get(extension) != (not failure):
                 self.registered = self.registered | {extension: not failure}
+                if failure:
+                    log.error("not registered", extension=extension, error=failure)
+                else:
+                    log.info("registered", extension=extension)
 
 
 def _sender(pipe: Connection) -> Callable[[Order | None], None]:

@@ -23,8 +23,8 @@ from persv.telephone.logs import log_as_json
 from persv.telephone.messages import Registered, TurnedAway
 from persv.telephone.sip_wire import SipWire
 
-MAX_CALLS = 240  # the stack watches at most 1,024 sockets, and a call has four
-MAX_FILES_AT_START = 256
+MAX_CALLS = 240  # the binding has room for the audio of 256
+STUCK_SECONDS = 20
 REGISTER_SECONDS = 120
 RTP_TIMEOUT_SECONDS = 60
 JITTER_MILLISECONDS = 40
@@ -41,8 +41,7 @@ class SipTrunk:
         self._exchange = exchange
         self.address = _free(self.address)
         _silence_the_stack()
-        self._runtime = baresip.Runtime()
-        self._runtime.on_dead = exchange.stop
+        self._runtime = baresip.Runtime(command_timeout=STUCK_SECONDS)
         try:
             await self._runtime.start(self._config())
             self._shut_out_strangers()
@@ -50,15 +49,24 @@ class SipTrunk:
             await self._add(_for_any_number(self.address, "tcp"))
             for registration in self._settings.registrations:
                 await self._register(registration)
-        except (BaresipError, ValueError) as error:
+        except (BaresipError, OSError, ValueError) as error:
             await self.close()
             raise PersvError(f"cannot take SIP calls on {self.address}: {error}") from error
+        exchange.start(self._stop_if_stuck())
         return self.address
 
     async def close(self) -> None:
         """It hangs up, and unregisters."""
         with suppress(BaresipError):
             await self._runtime.close()
+
+    async def _stop_if_stuck(self) -> None:
+        """The server then starts another process."""
+        with suppress(BaresipError):
+            while True:
+                await asyncio.sleep(1)
+                await self._runtime.set_sip_trace(False)  # any command shows that the stack's thread still runs
+        self._exchange.stop()
 
     def _config(self) -> baresip.Config:
         directives = {
@@ -78,8 +86,8 @@ class SipTrunk:
         )
 
     def _shut_out_strangers(self) -> None:
-        for descriptor in range(MAX_FILES_AT_START):
-            with suppress(OSError), socket.socket(fileno=os.dup(descriptor)) as each:
+        for descriptor in [int(file.name) for file in Path("/proc/self/fd").iterdir() if file.is_socket()]:
+            with socket.socket(fileno=os.dup(descriptor)) as each:
                 if each.family in (socket.AF_INET, socket.AF_INET6) and each.getsockname()[1] == self.address.port:
                     admit_only(descriptor, self._settings.sip_peers)
 
