@@ -83,6 +83,7 @@ def test_a_refresh_never_overwrites_what_the_operator_did_meanwhile(site, enroll
 def test_undoing_gives_back_the_voice_as_enrolled(site, enrolled, persv, whose):
     visit(site)
     assert "alex is as enrolled again" in persv("people", "undo-refreshes", whose).stdout
+    assert site.store.audit.latest(limit=1)[0].detail == "refreshes undone"
     assert Voiceprint.from_bytes(site.store.enrolments.of("alex").prints.voiceprint).refreshes == 0
     assert "no refreshes to undo" in persv("people", "undo-refreshes", whose).stdout
     visit(site)

@@ -26,11 +26,18 @@ def request(listen: Listen) -> Say:
     return Say(Phrase.SAY_NAME_AND_DIGITS if listen.named else Phrase.SAY_DIGITS, listen.digits)
 
 
-def ask(prompt: Say, question: Listen | AwaitKey, limits: DialogueSettings, keys: str = "") -> Flow[Any]:
-    """Ask until the answer is speech or one of `keys`. Any other key asks for a repeat."""
+def ask(
+    prompt: Say, question: Listen | AwaitKey, limits: DialogueSettings, keys: str = "", prompted: bool = False
+) -> Flow[Any]:
+    """Ask until the answer is speech or one of `keys`. Any other key asks for a repeat.
+
+    If `prompted`, the prompt has just been said.
+    """
     silences = repeats = 0
     while True:
-        yield prompt
+        if not prompted:
+            yield prompt
+        prompted = False
         event: Spoke | Key | Silence = yield question
         if isinstance(event, Silence):
             silences += 1
@@ -45,10 +52,13 @@ def ask(prompt: Say, question: Listen | AwaitKey, limits: DialogueSettings, keys
                 raise Gone
 
 
-def ask_number(phrase: Phrase, limits: DialogueSettings, may_cancel: bool = False) -> Flow[str | None]:
+def ask_number(
+    phrase: Phrase, limits: DialogueSettings, may_cancel: bool = False, prompted: bool = False
+) -> Flow[str | None]:
     """A keyed number. Star starts it again or, before its first digit, cancels the question if that may be done."""
-    for _ in range(limits.repeats + 1):
-        first: Key = yield from ask(Say(phrase), AwaitKey(asked=phrase), limits, DIGITS + REPEAT_KEY * may_cancel)
+    keys = DIGITS + REPEAT_KEY * may_cancel
+    for again in range(limits.repeats + 1):
+        first: Key = yield from ask(Say(phrase), AwaitKey(asked=phrase), limits, keys, prompted and not again)
         if first.key == REPEAT_KEY:
             return None
         if number := (yield from rest_of_number(first.key, phrase)):

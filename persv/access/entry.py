@@ -40,8 +40,7 @@ def entry(limits: DialogueSettings, challenges: Challenges, channel: Channel, en
         offer, keypad = yield from _offer(listen, keypad, limits, entrance)
         if isinstance(offer, Enrolee):
             return (yield from enrolment(limits, challenges, offer))
-        pin = (yield from _pin(offer, limits)) if entrance.pin and _is_usable(offer) else None
-        attempt, admitted = yield from _judge(offer, pin)
+        attempt, admitted = yield from _judge(offer, limits, entrance)
         if admitted:
             assert attempt.person_id is not None
             yield Unlock(attempt.person_id)
@@ -75,22 +74,18 @@ def _codes_of_use(entrance: Entrance) -> frozenset[Kind]:
     return frozenset(kind for kind in useful if useful[kind])
 
 
-def _is_usable(offer: _Spoken | Attempt) -> bool:
-    return not isinstance(offer, _Spoken) or offer.spoke.problem not in ADVICE
-
-
-def _pin(offer: _Spoken | Attempt, limits: DialogueSettings) -> Flow[str | None]:
-    """It is asked for before the voice is scored, so that no delay before this prompt shows that a name is known."""
-    try:
-        return (yield from ask_number(Phrase.KEY_PIN, limits))
-    except Gone:
-        yield from _judge(offer, "")  # leaving does not keep an attempt off the record
-        raise
-
-
-def _judge(offer: _Spoken | Attempt, pin: str | None) -> Flow[tuple[Attempt, bool]]:
+def _judge(offer: _Spoken | Attempt, limits: DialogueSettings, entrance: Entrance) -> Flow[tuple[Attempt, bool]]:
+    """A voice is scored while its PIN is being keyed. So nobody waits, and no delay shows that a name is known."""
+    asks_pin = entrance.pin and not (isinstance(offer, _Spoken) and offer.spoke.problem in ADVICE)
+    if asks_pin:
+        yield Say(Phrase.KEY_PIN)
     if isinstance(offer, _Spoken):
         heard: Verified = yield Verify(offer.spoke.take, offer.keypad)
         offer = Attempt(heard.person_id, offer.keypad is not None, offer.digits, heard.verdict, refusal=heard.refusal)
+    try:
+        pin = (yield from ask_number(Phrase.KEY_PIN, limits, prompted=True)) if asks_pin else None
+    except Gone:
+        yield Decide(replace(offer, pin=""))  # leaving does not keep an attempt off the record
+        raise
     decided: Decided = yield Decide(replace(offer, pin=pin))
     return offer, decided.admitted and offer.recognised

@@ -110,7 +110,7 @@ class TestEntry:
     def test_every_refusal_sounds_like_a_wrong_voice(self, verified, entrance):
         pin = keys("8231#" * entrance.pin)
         heard, expected = (
-            converse(entering(entrance), *[Spoke(0), *pin, each, NO] * 3) for each in (verified, OTHER_VOICE)
+            converse(entering(entrance), *[Spoke(0), each, *pin, NO] * 3) for each in (verified, OTHER_VOICE)
         )
         assert heard[-1] == End(Ending.REFUSED)
         assert only(Say, heard) == only(Say, expected)
@@ -143,14 +143,16 @@ class TestEntry:
         assert actions[-1] == End(Ending.TIMED_OUT)
 
     def test_a_pin_goes_to_the_decision_and_is_never_shown(self):
-        actions = converse(entering(WITH_PIN), Spoke(0), *keys("77*8231#"), MATCH)
+        actions = converse(entering(WITH_PIN), Spoke(0), MATCH, *keys("77*8231#"))
         assert actions[-1].attempt.pin == "8231"
+        assert actions.index(Say(Phrase.KEY_PIN)) == actions.index(Verify(0, None)) - 1
+        assert actions.count(Say(Phrase.KEY_PIN)) == 2  # again after the star
         assert "8231" not in repr(actions)
         assert only(AwaitKey, actions)[-1].keyed == "••••"
 
     @pytest.mark.parametrize("leaving", [[HungUp()], [Key("8"), HungUp()], [Silence(), Silence()]])
     def test_leaving_at_the_pin_is_still_recorded(self, leaving):
-        actions = converse(entering(WITH_PIN), Spoke(0), *leaving, MATCH, YES)
+        actions = converse(entering(WITH_PIN), Spoke(0), MATCH, *leaving, YES)
         assert [decide.attempt.pin for decide in only(Decide, actions)] == [""]
         assert actions[-1] in (End(Ending.HUNG_UP), End(Ending.TIMED_OUT))
         assert not only(Unlock, actions)
