@@ -24,11 +24,13 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # a process with threads can
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from faults_child import kill_at, run_child, system_calls
 from faults_jobs import JOBS, Job, make_template
+from faults_rot import restore_over_rot
 from faults_running import EVENTS, survive
 
 from postgres import postgres_server
 
-FAULTS = "step", "system-call", "timer", "full-disk", "running"
+FAULTS = "step", "system-call", "timer", "full-disk", "running", "rot"
+ROTS_FOR_EACH = 20
 ROOM_BYTES = 3_000_000  # enough for any job
 
 
@@ -74,6 +76,12 @@ class Bench:
                 survive(event, self.fresh(Job, database), self.server, random)
                 self.tried[event.__name__]["running"] += 1
 
+    def rot(self, times, seed):
+        for number in range(times):
+            with self.counting(f"rot, number {number}"):
+                restore_over_rot(self.fresh(Job, "SQLite"), Random(f"{seed} {number}"))
+                self.tried[restore_over_rot.__name__]["rot"] += 1
+
     @contextmanager
     def counting(self, trial):
         try:
@@ -114,7 +122,7 @@ def main():
     if options.disk and shutil.disk_usage(options.disk).total > 10**9:
         parser.error("--disk will be filled, so it must be a small file system of its own")
     logging.disable(logging.WARNING)
-    faults = [fault for fault in options.faults if fault != "running"]
+    faults = [fault for fault in options.faults if fault not in ("running", "rot")]
     with TemporaryDirectory() as scratch, postgres_server() as server:
         bench = Bench(Path(scratch), options.disk, server)
         for subject, database in product([*JOBS, *EVENTS], options.databases):
@@ -125,6 +133,8 @@ def main():
                 bench.interrupt(subject, database, faults, options.each, random)
             elif subject in EVENTS and "running" in options.faults:
                 bench.disturb(subject, database, options.each, random)
+        if "rot" in options.faults:
+            bench.rot(ROTS_FOR_EACH * options.each, options.seed)
         shutil.rmtree(bench.place, ignore_errors=True)
     for name, counts in [*bench.tried.items(), ("All", sum(bench.tried.values(), Counter()))]:
         print(f"{name:20}", *(f"{fault} {counts[fault]:<5}" for fault in options.faults))

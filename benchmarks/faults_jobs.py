@@ -21,10 +21,10 @@ from visits import ALEX, CALLS, visit
 IMPORTED = 300
 
 
-def persv(folder, *arguments):
+def persv(folder, *arguments, must=False):
     """Whether it succeeded. It may fail, but only with a message."""
     result = CliRunner().invoke(main, ["--site", *map(str, [folder, *arguments])], catch_exceptions=False)
-    assert result.exit_code == 0 or "Error: " in result.stderr, result.output
+    assert result.exit_code == 0 or ("Error: " in result.stderr and not must), result.output
     return result.exit_code == 0
 
 

@@ -13,7 +13,10 @@ BENCHMARK = Path(__file__).parents[1] / "benchmarks" / "faults.py"
 @pytest.mark.parametrize(
     ("options", "least"),
     [
-        ("--databases SQLite --faults step full-disk running", {"step": 11, "full-disk": 3, "running": 4}),
+        (
+            "--databases SQLite --faults step full-disk running rot",
+            {"step": 11, "full-disk": 3, "running": 4, "rot": 20},
+        ),
         ("--databases PostgreSQL --faults step --only Restore Move", {"step": 2}),
     ],
     ids=["sqlite", "postgresql"],

@@ -1,8 +1,10 @@
 """The site that a restore is about to replace, which may be sound, damaged, gone or someone else's."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
+from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,6 +14,7 @@ from persv.errors import PersvError
 from persv.keeping.rows import TABLES, Row, read_table, readable
 from persv.store import Store, schema
 from persv.store.backends import StoreDamaged
+from persv.store.chain import Link
 from persv.store.database import KEY_CHECK
 from persv.store.store import DATABASE
 
@@ -37,7 +40,8 @@ class Present:
     def examine(self) -> None:
         """Raises PersvError if it is out of reach, or must not be replaced."""
         try:
-            self.condition = self._condition() if self._exists else Condition.ABSENT
+            with readable(self.store.database):
+                self.condition = self._condition() if self._exists else Condition.ABSENT
         except StoreDamaged:
             self.condition = Condition.DAMAGED
 
@@ -62,12 +66,14 @@ class Present:
         # Any program may have a table called `people`, and a mistyped URL must not drop it.
         if self._shared and len(familiar) < len(TABLES) / 2 and not self._has_our_key():
             raise PersvError(f"the database {database.backend.name} holds tables that are not persv's")
-        if database.revision() not in (None, schema.REVISION):
+        if not re.fullmatch(r"\d{4}", revision := str(database.revision())):
+            return Condition.DAMAGED
+        if revision != schema.REVISION:
             database.upgrade()
         if not self._has_our_key():
             return self._of_another_key()
         database.check()
-        with database.transaction() as connection, readable(database):
+        with database.transaction() as connection:
             for table in TABLES:
                 connection.execute(select(table).limit(1)).all()
         return Condition.DAMAGED if database.damage() else Condition.SOUND
@@ -77,8 +83,13 @@ class Present:
             return self.store.state.get(KEY_CHECK) == self.store.vault.key_check
         return False
 
+    def _sealed_with_our_key(self) -> bool:
+        audit = self.store.audit
+        links = pairwise(audit.latest(limit=10))
+        return bool(audit.head()) or any(audit.chain.follows(Link(old.id, old.seal), new) for new, old in links)
+
     def _of_another_key(self) -> Condition:
-        if self.store.audit.head() or self.store.state.get(KEY_CHECK) is None:  # only the note of the key is spoilt
+        if self.store.state.get(KEY_CHECK) is None or self._sealed_with_our_key():  # so the note of the key is spoilt
             return Condition.DAMAGED
         if self.store.people.all():
             raise PersvError(

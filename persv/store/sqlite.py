@@ -112,6 +112,9 @@ class SQLite(Backend):
         except sqlite3.Error:
             connection.close()
             raise
+        except UnicodeDecodeError as error:  # in SQLite's message, which quotes the table that it cannot make out
+            connection.close()
+            raise sqlite3.OperationalError("malformed database schema") from error
         connection.inodes = [inode, *self._inodes()[1:]]
         return connection
 

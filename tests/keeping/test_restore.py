@@ -206,7 +206,14 @@ def test_a_trail_that_parted_from_the_backups_is_replaced(site, office, restore,
 
 
 @pytest.mark.parametrize(
-    "damage", ["DROP TABLE recordings", "DELETE FROM state", "UPDATE audit SET door = 'x' WHERE id = 2"]
+    "damage",
+    [
+        "DROP TABLE recordings",
+        "DELETE FROM state",
+        "UPDATE state SET value = 'x'",
+        "UPDATE alembic_version SET version_num = 'x'",
+        "UPDATE audit SET door = 'x' WHERE id = 2",
+    ],
 )
 def test_what_can_be_read_of_a_damaged_database_is_kept(site, office, restore, damage):
     office.people.change("bob", suspended=True)
