@@ -24,14 +24,14 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # a process with threads can
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from faults_child import kill_at, run_child, system_calls
 from faults_jobs import JOBS, Job, make_template
-from faults_rot import restore_over_rot
+from faults_rot import PAGE, restore_over_rot
 from faults_running import EVENTS, survive
 
 from postgres import postgres_server
 
 FAULTS = "step", "system-call", "timer", "full-disk", "running", "rot"
-ROTS_FOR_EACH = 20
-ROOM_BYTES = 3_000_000  # enough for any job
+TRIES_FOR_EACH, ROTS_FOR_EACH = 3, 20
+ROOM_BYTES = 2_500_000  # enough for any job
 
 
 class Bench:
@@ -57,18 +57,22 @@ class Bench:
         whole = run_child(self.fresh(kind, database))
         assert whole.acknowledged
         calls = system_calls(self.fresh(kind, database), self.scratch / "calls") if "system-call" in faults else []
-        enough = ROOM_BYTES
-        for fault, _ in product(faults, range(each)):
-            room = random.randint(0, enough)
-            job, options = self.fresh(kind, database), self._choose(fault, whole, calls, room, random)
-            with self.counting(f"{kind.__name__}, {database}, {options}"):
-                with self._filled(options.pop("room", None)):
-                    outcome = run_child(job, **options)
-                job.check(job.state(), before, after, outcome.acknowledged)
-                if fault == "full-disk" and outcome.acknowledged:
-                    enough = room
-                # A fault that came too late is checked, but not counted.
-                self.tried[kind.__name__][fault] += outcome.killed or not outcome.acknowledged
+        for fault in faults:
+            struck, enough = 0, ROOM_BYTES
+            for _ in range(TRIES_FOR_EACH * each):  # a fault that comes too late is checked, but not counted
+                room = random.randint(0, enough)
+                job, options = self.fresh(kind, database), self._choose(fault, whole, calls, room, random)
+                with self.counting(f"{kind.__name__}, {database}, {options}"):
+                    with self._filled(options.pop("room", None)):
+                        outcome = run_child(job, **options)
+                    job.check(job.state(), before, after, outcome.acknowledged)
+                    if outcome.killed or not outcome.acknowledged:
+                        struck += 1
+                    else:
+                        enough = room if fault == "full-disk" else enough
+                if struck == each or enough < PAGE:
+                    break
+            self.tried[kind.__name__][fault] += struck
 
     def disturb(self, event, database, each, random):
         for _ in range(each):

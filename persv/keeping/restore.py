@@ -11,8 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from sqlalchemy import bindparam, update
-
 from persv.access.records import Entry, Topic
 from persv.errors import PersvError
 from persv.keeping.archive import Archive, Manifest, Piece
@@ -20,7 +18,7 @@ from persv.keeping.config_text import database_url
 from persv.keeping.own_files import EARLIER, stage_files
 from persv.keeping.present import Condition, Present
 from persv.keeping.restrictions import Carried, Restrictions
-from persv.keeping.rows import TABLES, Batch, replace_all
+from persv.keeping.rows import TABLES, Batch, replace_all, update_people
 from persv.keeping.sieve import Sieve
 from persv.keeping.trail import Trail
 from persv.lab.progress import Track, silently
@@ -136,9 +134,7 @@ class _Restore:
             replace_all(store.database, self._batches(sieve, trail), but=untouched)
         with store.database.transaction(writes=True) as connection:
             store.database.backend.set_last_id(connection, schema.enrolments, sieve.last_enrolment_id)
-            if sieve.voiceless:
-                forget = update(schema.people).where(schema.people.c.id == bindparam("who")).values(NO_VOICE)
-                connection.execute(forget, [{"who": person_id} for person_id in sieve.voiceless])
+            update_people(connection, sieve.voiceless, NO_VOICE)
         store.erasures.adopt(known)
         store.state.set(TIDIED_AT, None)  # by the backup's dates, a voice in daily use may look overdue
         carried = restrictions.apply(store)

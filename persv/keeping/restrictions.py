@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from sqlalchemy import bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Table, delete, insert, select
 
 from persv.access.credentials import Kind
 from persv.access.records import Topic
 from persv.keeping.present import Present
-from persv.keeping.rows import Row
+from persv.keeping.rows import Row, update_people
 from persv.keeping.trail import Trail
 from persv.store import Store
 from persv.store.schema import credentials, operators, people
@@ -30,7 +30,10 @@ class Carried:
 class Restrictions:
     def __init__(self, present: Present, trail: Trail) -> None:
         self._people = {row["id"]: row for row in present.rows(people) or ()}
-        self._credentials = present.rows(credentials) or []
+        # An enrolment code may have been used in records that are lost.
+        self._credentials = [
+            row for row in present.rows(credentials) or () if trail.kept or row["kind"] != Kind.ENROLMENT
+        ]
         self._lockdown = bool(present.read(present.store.rules.lockdown))
         self._rules_changed = bool(trail.changed[Topic.RULES])
         self._changed = trail.changed[Topic.PERSON]
@@ -44,43 +47,39 @@ class Restrictions:
             store.rules.set_lockdown(True)
         carried = Carried(store.rules.lockdown(), operators=bool(self._operators), rules_undone=self._rules_changed)
         with store.database.transaction(writes=True) as connection:
-            restored = {row.id: row for row in connection.execute(select(people))}
-            # An ID that has changed hands is not the same person.
-            same = {
-                name: now
-                for name, now in self._people.items()
-                if name in restored and restored[name].added_at == now["added_at"]
-            }
-            carried.dropped = sorted(self._people.keys() - same.keys())
-            carried.undone = sorted(restored.keys() & self._changed)
-            carried.suspended = sorted(
-                name for name, now in same.items() if now["suspended"] > restored[name].suspended
-            )
-            if carried.suspended:
-                suspend = update(people).where(people.c.id == bindparam("who")).values(suspended=True)
-                connection.execute(suspend, [{"who": name} for name in carried.suspended])
+            same = self._carry_people(connection, carried)
+            self._carry_credentials(connection, same, carried)
             if self._operators:
-                connection.execute(delete(operators))
-                connection.execute(insert(operators), self._operators)
-            backed_up = [dict(row) for row in connection.execute(select(credentials)).mappings()]
-            standing = self._standing(
-                backed_up, [row for row in self._credentials if row["person_id"] in same], carried
-            )
-            connection.execute(delete(credentials))
-            if standing:
-                connection.execute(insert(credentials), standing)
-            carried.credentials = sorted(restored.keys() & self._reissued)
+                _replace(connection, operators, self._operators)
         return carried
 
-    def _standing(self, backed_up: list[Row], present: list[Row], carried: Carried) -> list[Row]:
+    def _carry_people(self, connection: Connection, carried: Carried) -> set[str]:
+        """Gives the IDs that both sites have, and that have not changed hands."""
+        now, restored = self._people, {row.id: row for row in connection.execute(select(people))}
+        same = {each for each in restored.keys() & now if restored[each].added_at == now[each]["added_at"]}
+        carried.dropped = sorted(now.keys() - same)
+        carried.undone = sorted(each for each in restored if each in self._changed)
+        carried.credentials = sorted(each for each in restored if each in self._reissued)
+        carried.suspended = sorted(each for each in same if now[each]["suspended"] and not restored[each].suspended)
+        update_people(connection, carried.suspended, {"suspended": True})
+        return same
+
+    def _carry_credentials(self, connection: Connection, same: set[str], carried: Carried) -> None:
         """An enrolment code works once, so it stands only if the present site still holds it."""
+        present = [row for row in self._credentials if row["person_id"] in same]
         unused = {(row["person_id"], row["digest"]) for row in present}
         standing = [row for row in present if row["person_id"] in self._reissued]
-        for row in backed_up:
+        for row in connection.execute(select(credentials)).mappings():
             if row["person_id"] in self._reissued:
                 continue
             if row["kind"] == Kind.ENROLMENT and (row["person_id"], row["digest"]) not in unused:
                 carried.void_codes.append(row["person_id"])
             else:
-                standing.append(row)
-        return standing
+                standing.append(dict(row))
+        _replace(connection, credentials, standing)
+
+
+def _replace(connection: Connection, table: Table, rows: list[Row]) -> None:
+    connection.execute(delete(table))
+    if rows:
+        connection.execute(insert(table), rows)

@@ -9,7 +9,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 import msgpack
-from sqlalchemy import ColumnElement, LargeBinary, Table, delete, func, insert, select
+from sqlalchemy import ColumnElement, Connection, LargeBinary, Table, bindparam, delete, func, insert, select, update
 
 from persv.lab.progress import Track, silently
 from persv.store import schema
@@ -91,6 +91,11 @@ def replace_all(database: Database, batches: Iterable[Batch], but: Table | None 
                 connection.execute(insert(table), rows)
         highest = connection.scalar(select(func.max(schema.heard.c.id)))
         database.backend.set_last_id(connection, schema.heard, highest or 0)
+
+
+def update_people(connection: Connection, person_ids: Iterable[str], values: Row) -> None:
+    if chosen := [{"who": person_id} for person_id in person_ids]:
+        connection.execute(update(schema.people).where(schema.people.c.id == bindparam("who")).values(values), chosen)
 
 
 def pack(value: object) -> bytes:
