@@ -34,7 +34,8 @@ LONG_AGO = (datetime.now(UTC) - timedelta(days=400)).date()
 
 # What is timed (None: nothing), the keys, and the words that show the result (after a minus: by going).
 TOUR = [
-    ("Sign in, to Live", f"manager{TAB}{PASSWORD}{ENTER}", "voice matched"),
+    (None, f"manager{TAB}{PASSWORD}", "•" * len(PASSWORD)),
+    ("Sign in, to Live", ENTER, "voice matched"),
     ("Why, for an attempt", ENTER, "Open the person"),
     (None, ESCAPE, "-Open the person"),
     ("Alarms", "!", "Acknowledge all"),
@@ -100,8 +101,9 @@ def tour(folder: Path, rounds: int, columns: int, lines: int) -> None:
                 await_words(terminal, words)
                 costs[name].append([after - earlier for after, earlier in zip(clocks(), before, strict=True)])
                 time.sleep(0.2)  # so that what one step leaves behind is not charged to the next
-        terminal.press(TOUR[0][1])
-        terminal.wait_for(TOUR[0][2])
+        for _, keys, words in TOUR[:2]:
+            terminal.press(keys)
+            await_words(terminal, words)
         wall, cpu = clocks()
         terminal.wait_until(lambda: time.perf_counter() > wall + IDLE_SECONDS)
         idle, memory = (clocks()[1] - cpu) / IDLE_SECONDS, console.memory_info().rss / 2**20

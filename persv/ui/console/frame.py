@@ -1,5 +1,6 @@
 """What surrounds the pages: the title, the tabs, the banners, and the keys that work on all of them."""
 
+import asyncio
 from typing import Any, ClassVar
 
 from rich.text import Text
@@ -59,18 +60,19 @@ class Frame(Screen[None]):
         labels = (Text.assemble((f"{place + 1} ", ACCENT), page.__name__) for place, page in enumerate(PAGES))
         self._tabs = Tabs(*(Tab(label, id=f"tab-{place}") for place, label in enumerate(labels)))
         self._tabs.can_focus = False
+        self._turning = asyncio.Lock()
 
     def compose(self) -> ComposeResult:
         title = Text.assemble(("persv  ", f"bold {ACCENT}"), plain(self._session.office.site.folder.resolve().name))
         yield Horizontal(Static(title, id="site"), self._corner, id="title")
         yield self._tabs
         yield self._banners
-        yield from self._pages
+        yield self.page
         yield Hints(lambda node: node is not self)
         yield Hints(lambda node: node is self, classes="everywhere")
 
-    def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
-        self.action_go(int(str(event.tab.id).removeprefix("tab-")))
+    async def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
+        await self.action_go(int(str(event.tab.id).removeprefix("tab-")))
 
     def follow(self) -> None:
         now = clock.now().astimezone(self._session.zone)
@@ -78,7 +80,12 @@ class Frame(Screen[None]):
         self._banners.follow()
         self.page.follow()
 
-    def action_go(self, place: int) -> None:
+    async def action_go(self, place: int) -> None:
+        if not self.is_mounted:  # a key that was typed ahead
+            return
+        async with self._turning:
+            if self._pages[place].parent is None:  # mounting them all at once would slow the signing in
+                await self.mount(self._pages[place], after=self._banners)
         with self.prevent(Tabs.TabActivated):
             self._tabs.active = f"tab-{place}"
         self.page = self._pages[place]
@@ -87,8 +94,8 @@ class Frame(Screen[None]):
         self.set_focus(next(widget for widget in self.page.query("*") if widget.focusable and widget.id != "search"))
         self.follow()
 
-    def action_step(self, pages: int) -> None:
-        self.action_go((self._pages.index(self.page) + pages) % len(self._pages))
+    async def action_step(self, pages: int) -> None:
+        await self.action_go((self._pages.index(self.page) + pages) % len(self._pages))
 
     def action_alarms(self) -> None:
         self._session.open(Alarms(self._session))

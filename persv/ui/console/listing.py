@@ -28,6 +28,10 @@ class Column(Generic[T]):
     fits: bool = False  # whether it narrows to what is in view
     needs: int = 0  # it is left out of a table that is narrower than this
 
+    def cells(self, items: Sequence[T]) -> list[Text]:
+        """Under its heading, each on one line."""
+        return [plain(self.title, f"bold {QUIET}"), *(Text(" ").join(plain(self.cell(item)).split()) for item in items)]
+
 
 class Listing(ScrollView, Generic[T], can_focus=True):
     """Its owner binds Enter, which a double click presses too."""
@@ -102,9 +106,8 @@ class Listing(ScrollView, Generic[T], can_focus=True):
         if self.items:
             self._lines = self._table(self.items[top : top + self.size.height], width)
         else:
-            self._lines = list(
-                plain(self.empty if self._filled else "Reading…", QUIET).wrap(self.app.console, width - 1)
-            )
+            words = plain(self.empty if self._filled else "Reading…", QUIET)
+            self._lines = list(words.wrap(self.app.console, width - 1))
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
@@ -116,13 +119,7 @@ class Listing(ScrollView, Generic[T], can_focus=True):
 
     def _table(self, items: Sequence[T], room: int) -> list[Text]:
         columns = [column for column in self._columns if column.needs <= room]
-        cells = [
-            [
-                plain(column.title, f"bold {QUIET}"),
-                *(Text(" ").join(plain(column.cell(item)).split()) for item in items),
-            ]
-            for column in columns
-        ]
+        cells = [column.cells(items) for column in columns]
         widths = [
             min(column.width, max(cell.cell_len for cell in own)) if column.fits else column.width
             for column, own in zip(columns, cells, strict=True)
