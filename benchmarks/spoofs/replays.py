@@ -88,5 +88,5 @@ def _attack(site: TrialSite, speaker: Speaker, simulator: Simulator, tries: int)
 
 def _encoded(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     file, (container, codec) = io.BytesIO(), [("MP3", "MPEG_LAYER_III"), ("OGG", "OPUS")][rng.integers(2)]
-    soundfile.write(file, samples, RATE, codec, format=container, compression_level=0.97)  # 8 to 14 kbit/s
+    soundfile.write(file, samples, RATE, codec, format=container, compression_level=0.97)  # about 15 kbit/s
     return soundfile.read(io.BytesIO(file.getvalue()))[0]
