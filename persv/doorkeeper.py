@@ -7,7 +7,7 @@ from persv import clock
 from persv.access.attempts import Attempt
 from persv.access.credentials import Kind
 from persv.access.entrance import Entrance
-from persv.access.lockouts import Backoff, Scope, Strikes
+from persv.access.lockouts import Scope, Strikes
 from persv.access.messages import CheckCode, CodeChecked, Decided
 from persv.access.records import Entry, Topic
 from persv.access.refusals import Refusal
@@ -16,7 +16,6 @@ from persv.site import Site
 from persv.verdict import Channel
 
 LONGEST_PAUSE = timedelta(minutes=15)
-DOOR_MEMORY = timedelta(hours=1)
 FORGIVEN_PER_ENTRY = 3  # of a door's failures, so that those of its own people never add up to a pause
 
 
@@ -29,9 +28,8 @@ class Doorkeeper:
         self._scope = Scope.PHONE if entrance.remote else Scope.DOOR
         self._pause_scope = Scope.PHONE_PAUSE if entrance.remote else Scope.DOOR_PAUSE
         self._backoff = site.backoff
-        self._door_backoff = Backoff(
-            site.settings.lockout.door_failures, site.backoff.first_delay, LONGEST_PAUSE, DOOR_MEMORY
-        )
+        door_failures = site.settings.lockout.door_failures
+        self._door_backoff = replace(site.backoff, free_failures=door_failures, longest_delay=LONGEST_PAUSE)
         self._counted: Strikes | None = None  # with the try that is under way
 
     def count(self, person_id: str, by_voice: bool) -> Refusal | None:
@@ -122,7 +120,9 @@ class Doorkeeper:
         if by_voice:
             self._store.enrolments.mark_used(person_id, clock.now())
         if by_voice and self._pauses and (strikes := self._door_strikes()).failures:
-            self._store.lockouts.save(replace(strikes, failures=max(strikes.failures - FORGIVEN_PER_ENTRY, 0)))
+            # However long an attack went on, the next slip of the door's own people must not pause it again.
+            failures = min(strikes.failures, self._door_backoff.free_failures) - FORGIVEN_PER_ENTRY
+            self._store.lockouts.save(replace(strikes, failures=max(failures, 0), locked_until=None))
 
     def _note_failure(self, counted: Strikes, by_voice: bool) -> None:
         if counted.locked_until:

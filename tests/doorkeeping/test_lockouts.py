@@ -83,3 +83,11 @@ def test_a_delay_set_by_a_clock_that_was_years_ahead_does_not_last_for_years(spe
     assert [speak(WRONG), speak()] == [WRONG, "locked-out"]  # the failures still count
     time.advance(seconds=60)
     assert speak() == "match"
+
+
+def test_a_patient_stranger_raises_the_alarm_too_and_one_entry_ends_the_pauses(site, office, speak, time):
+    for number in range(30):
+        speak(WRONG, office.people.add(f"p{number}", "Someone").id)
+        time.advance(hours=2)
+    assert len(records(site, Topic.DOOR_PAUSED)) == 11
+    assert [speak(), speak(WRONG), speak(WRONG), speak()] == ["match", WRONG, WRONG, "match"]
