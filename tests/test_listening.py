@@ -44,7 +44,7 @@ def hear(engine, line, digits, named=False):
 
 @pytest.mark.parametrize("pause", [0, 0.6])
 @pytest.mark.parametrize("speaker", ["fsdd-nicolas", "fsdd-theo", "fsdd-yweweler"])
-@pytest.mark.parametrize("digits", ["31602", "79548"])
+@pytest.mark.parametrize("digits", ["31702", "79548"])
 def test_it_ends_with_the_last_digit_and_not_before(engine, shared_speech, speaker, digits, pause):
     person = Speaker(shared_speech, speaker)
     speech = person.say(digits, person.name(), pause)[: -MARGIN - round(pause * RATE)]

@@ -16,6 +16,7 @@ MIN_SPEECH_SECONDS = 0.1  # less is a click
 MIN_ANSWER_SECONDS = 0.4  # less may be a cough, with the answer still to come
 SHORT_PAUSE_FRAMES = 11
 SECOND_ASK_FRAMES = 36  # of pause, in case the first came before a faint last sound
+MAX_QUICK_ASKS = 12  # more pauses than a name and its digits have; each ask costs a reading
 MARGIN_SECONDS = 0.4  # kept on both sides, for weak consonants and for the engine to measure the noise
 
 FLOOR_SECONDS = 3  # the noise floor is that of the latest audio, so a fan that starts up is soon ignored
@@ -43,6 +44,7 @@ class Endpointer:
         self._voiced = np.zeros(0, bool)
         self._next_look = SHORT_PAUSE_FRAMES  # the first frame at which a pause could be long enough to matter
         self._asked_at = 0  # the number of frames when `is_complete` was last asked
+        self._asks = 0
 
     @property
     def samples_wanted(self) -> int:
@@ -87,9 +89,10 @@ class Endpointer:
         if pause >= self._pause_seconds * FRAMES_PER_SECOND or now - speech[0] >= MAX_SECONDS * FRAMES_PER_SECOND:
             return True
         paused_when_asked = self._asked_at - 1 - speech[-1]
-        if not any(paused_when_asked < due <= pause for due in (SHORT_PAUSE_FRAMES, SECOND_ASK_FRAMES)):
+        dues = [SECOND_ASK_FRAMES] + [SHORT_PAUSE_FRAMES] * (self._asks < MAX_QUICK_ASKS)
+        if not any(paused_when_asked < due <= pause for due in dues):
             return False
-        self._asked_at = now
+        self._asked_at, self._asks = now, self._asks + 1
         return self._is_complete(self._cut(speech))
 
     def _speech_frames(self) -> Ints:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import structlog
 
 from persv.access.challenges import RandomChallenges
-from persv.access.messages import Action, Event, Key, Say, Spoke
+from persv.access.messages import Action, Event, Key, Say, Silence, Spoke
 from persv.doors import Door, SimulatedDoor
 from persv.errors import PersvError
 from persv.site import Site
@@ -96,6 +96,8 @@ class _ReplyTimer:
     def __call__(self, step: Action | Event) -> None:
         if isinstance(step, Spoke | Key):
             self._answered_at = time.monotonic()
+        elif isinstance(step, Silence):
+            self._answered_at = None
         elif isinstance(step, Say) and self._answered_at is not None:
             self._metrics.reply_seconds.observe(time.monotonic() - self._answered_at)
             self._answered_at = None

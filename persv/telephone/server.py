@@ -44,7 +44,6 @@ class Server:
         if settings.monitor:
             _check_peers(settings.monitor, settings.monitor_peers, "monitor_peers")
         self._routes = Routes(settings, site.settings.doors)
-        self._prompts = Prompts(site.prompts)
         self._metrics = Metrics()
         self._links: list[Link] = []
         self._signals = 0
@@ -54,6 +53,7 @@ class Server:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, self._count_signal)
         _tune_for_many_threads()
+        prompts = Prompts(self._site.prompts)
         voices = SharedVoices(self._site)
         voices.prepare()
         gc.freeze()  # or each full collection would search the models while callers wait
@@ -63,7 +63,7 @@ class Server:
             calls = Calls(self._site, voices, self._routes, doors, self._metrics)
             stack.callback(calls.capacity.wait_until_idle, LAST_RECORDS_SECONDS)
             for trunk in self._trunks:
-                link = stack.enter_context(closing(Link(trunk, self._prompts, calls.ring, calls.note_refusal)))
+                link = stack.enter_context(closing(Link(trunk, prompts, calls.ring, calls.note_refusal)))
                 self._links.append(link)
                 self._metrics.line_up.labels(link.name).set_function(lambda link=link: link.up)  # type: ignore[misc]
             if self._settings.monitor:
@@ -126,7 +126,7 @@ def _trunks(settings: TelephoneSettings) -> list[Trunk]:
         if sys.platform != "linux":
             raise PersvError("SIP needs Linux, whose kernel keeps strangers' packets out; use AudioSocket here")
         if not find_spec("baresip"):
-            raise PersvError("SIP needs an extra: pip install 'persv[sip]'")
+            raise PersvError('SIP needs an extra: run `pip install ".[sip]"` in persv\'s folder')
         from persv.telephone.sip import SipTrunk
 
         trunks.append(SipTrunk(settings.sip, settings))

@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from itertools import count
 from typing import Concatenate, ParamSpec, TypeVar
 
 from persv.site import Site
@@ -21,14 +20,14 @@ T = TypeVar("T")
 
 LEASE_SECONDS = 0.25  # a turn that takes longer, as when the database stalls, no longer holds up the others
 MAX_WAITING = 40  # about a second of work; with more, new calls would only keep everyone from finishing
-LISTENING, JUDGING, KEEPING = range(3)
+# The seconds for which each kind of work lets later work go first. Callers key their PIN while they are judged.
+LISTENING, JUDGING = 0.0, 0.5
 
 
 class Turns:
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._waiting: list[tuple[int, int]] = []
-        self._arrivals = count()
+        self._waiting: list[tuple[float, int]] = []  # when each thread's turn is due
         self._holder: int | None = None
         self._held_until = 0.0
 
@@ -41,14 +40,13 @@ class Turns:
         return len(self._waiting) > MAX_WAITING
 
     @contextmanager
-    def take(self, priority: int) -> Iterator[None]:
-        """The lowest priority goes first."""
+    def take(self, patience: float) -> Iterator[None]:
         me = threading.get_ident()
         if self._holder == me:
             yield
             return
         with self._changed:
-            heapq.heappush(self._waiting, ticket := (priority, next(self._arrivals)))
+            heapq.heappush(self._waiting, ticket := (time.monotonic() + patience, me))
             while (left := self._held_until - time.monotonic()) > 0 or self._waiting[0] != ticket:
                 self._changed.wait(left if left > 0 else LEASE_SECONDS)
             heapq.heappop(self._waiting)
@@ -62,10 +60,12 @@ class Turns:
                     self._changed.notify_all()
 
 
-def _in_turn(method: Callable[Concatenate[Voices, P], T], priority: int) -> Callable[Concatenate["SharedVoices", P], T]:
+def _in_turn(
+    method: Callable[Concatenate[Voices, P], T], patience: float
+) -> Callable[Concatenate["SharedVoices", P], T]:
     @wraps(method)
     def waiting(self: "SharedVoices", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        with self.turns.take(priority):
+        with self.turns.take(patience):
             return method(self, *args, **kwargs)
 
     return waiting
@@ -85,5 +85,5 @@ class SharedVoices(Voices):
     def refresh(self, person_id: str, take: Take, channel: Channel) -> None:
         """Left out while another caller waits: the person's next visit will do as well."""
         if not self.turns.busy:
-            with self.turns.take(KEEPING):
+            with self.turns.take(JUDGING):
                 super().refresh(person_id, take, channel)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from persv.audio import RATE
-from persv.audio.endpointing import MAX_SECONDS, Endpointer
+from persv.audio.endpointing import MAX_QUICK_ASKS, MAX_SECONDS, Endpointer
 from persv.audio.files import read_audio
 from speech import Speaker
 
@@ -77,6 +77,12 @@ def test_a_knock_does_not_use_up_the_turn(speaker):
 def test_endless_talk_is_cut_off(speaker):
     utterance, _ = listen(speaker.say("0123456789" * 5))
     assert seconds(utterance) == pytest.approx(MAX_SECONDS, abs=1)
+
+
+def test_many_short_pauses_cost_few_readings(speaker):
+    asked = []
+    listen(speaker.say("0123456789" * 5, pause=0.25), asked.append)
+    assert len(asked) == MAX_QUICK_ASKS
 
 
 def test_the_size_of_chunks_makes_no_difference(speaker):

@@ -35,7 +35,7 @@ class Caller:
 
     def tick(self, now):
         audio = self.phone.poll(now)
-        if self._to_press:  # they are not listening
+        if self._to_press and not self.phone.over:  # they are not listening
             self._press(now)
             return
         ended = self._ear.hear(audio, now)
@@ -45,11 +45,11 @@ class Caller:
         if self._keyed_at is not None and (self._ear.began_at or 0) > self._keyed_at:
             self.key_delays[self._keyed_for].append(self._ear.began_at - self._keyed_at)
             self._keyed_at = None
-        for name in ended:
-            self._on_prompt(name, now)
         if self._answer_ends is not None and now >= self._answer_ends:
             self._answer_ends = None
             self._on_event("answer", now)
+        for name in ended:
+            self._on_prompt(name, now)
 
     def _on_prompt(self, name, now):
         if not name.isdigit():

@@ -21,6 +21,7 @@ from persv.voices import Voices
 from speech import Speaker
 
 QUICK_PROMPT_SAMPLES = 1700
+SPARE_MARGIN = 2000  # samples, of the silence on either side of an answer
 
 
 @pytest.fixture(scope="session")
@@ -40,7 +41,8 @@ class Member:
         self.keypad, self.pin, self.speaker = keypad, pin, speaker
 
     def speak(self, digits, named):
-        return self.speaker.say(digits, self.speaker.name() if named else (), pause=0.03)
+        samples = self.speaker.say(digits, self.speaker.name() if named else (), pause=0.03)
+        return samples[SPARE_MARGIN:], len(samples) - 2 * SPARE_MARGIN
 
 
 class Telephony:

@@ -59,7 +59,7 @@ def test_a_database_that_goes_away_mid_call_opens_nothing_and_the_server_recover
     telephony.open(database=own_postgres.new_database())
     alice = telephony.add("alice", "jackson")
     server = telephony.serve("audiosocket")
-    call = telephony.caller(telephony.dial(server, "audiosocket"), alice)
+    call = telephony.caller(telephony.dial(server, "audiosocket"), alice, {"key-pin": ""})
     converse(call, until=lambda: call.asked)
     own_postgres.stop()
     try:

@@ -5,10 +5,10 @@ from persv.telephone.turns import Turns
 from waiting import wait_until
 
 
-def queue_up(queue, priority, done):
+def queue_up(queue, patience, done):
     def work():
-        with queue.take(priority), queue.take(priority):
-            done.append(priority)
+        with queue.take(patience), queue.take(patience):
+            done.append(patience)
 
     thread = threading.Thread(target=work, daemon=True)
     thread.start()
@@ -20,11 +20,11 @@ def test_the_most_urgent_go_first_and_a_long_queue_is_an_overload(monkeypatch):
     monkeypatch.setattr(turns, "MAX_WAITING", 3)
     queue, done = Turns(), []
     with queue.take(0):
-        threads = [queue_up(queue, priority, done) for priority in (2, 0, 1, 0)]
+        threads = [queue_up(queue, patience, done) for patience in (2000, 0, 1000, 0)]
         wait_until(lambda: queue.overloaded)
     for thread in threads:
         thread.join()
-    assert done == [0, 0, 1, 2]
+    assert done == [0, 0, 1000, 2000]
     assert not queue.busy
 
 
