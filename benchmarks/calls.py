@@ -38,6 +38,7 @@ from persv.voices import Voices
 SETTINGS = "lockout: {failures: 100, door_failures: 10000}\naccess: {refuse_heard_audio: %s}\ntelephone: {pin: %s}\n"
 RAMP_SECONDS = 25  # about one call
 KEYED_SHARE = 1 / 3
+FAREWELLS = ("admitted", "refused", "timed-out")
 
 
 def make_site(folder: Path, simulator: Simulator, options: argparse.Namespace) -> list[tuple[Talker, str, str]]:
@@ -104,6 +105,12 @@ class Load:
         return Caller(phone, self._book, lambda digits, named: talker.say(digits, named, channel), keys)
 
 
+def result(call: Caller) -> str:
+    if not call.heard and call.phone.ended_by_server:
+        return "turned away"
+    return call.heard[-1] if call.phone.ended_by_server and call.heard[-1] in FAREWELLS else "dropped"
+
+
 def percentiles(seconds: list[float]) -> str:
     if not seconds:
         return ""
@@ -112,7 +119,7 @@ def percentiles(seconds: list[float]) -> str:
 
 def report(load: Load, options: argparse.Namespace, folder: Path, seconds: float, cpu: np.ndarray) -> None:
     calls = load.finished
-    results = Counter(call.heard[-1] if call.heard and call.phone.ended_by_server else "dropped" for call in calls)
+    results = Counter(map(result, calls))
     delays = [delay for call in calls for delay in call.delays]
     first_try = np.mean([call.heard[-1:] == ["admitted"] and len(call.asked) == 1 for call in calls])
     fifths = [
@@ -122,7 +129,7 @@ def report(load: Load, options: argparse.Namespace, folder: Path, seconds: float
         reasons = Counter(record.reason for record in site.store.audit.scan(AuditFilter((Topic.ATTEMPT,))))
     rows = [
         ["Calls", f"{len(calls):,} in {seconds:.0f} s"],
-        ["Last prompt heard", dict(results)],
+        ["Results", dict(results)],
         ["Admitted at the first try", f"{first_try:.1%}"],
         ["Attempts recorded", dict(reasons)],
         ["Last digit to reply: median, p95, p98, p99", percentiles(delays)],
@@ -133,7 +140,7 @@ def report(load: Load, options: argparse.Namespace, folder: Path, seconds: float
             percentiles([delay for call in calls for delay in call.key_delays["key-pin"]]),
         ],
         ["Peak memory by each fifth of the calls", ", ".join(f"{mb:.0f}" for mb in fifths) + " MB"],
-        ["CPU a call: dialogues, exchange, callers", "{:.0f}, {:.0f}, {:.0f} ms".format(*1000 * cpu / len(calls))],
+        ["CPU an answer: dialogues, exchange, callers", "{:.0f}, {:.0f}, {:.0f} ms".format(*1000 * cpu / len(delays))],
         ["Callers' own ticks over 50 ms", f"{load.late_ticks / load.ticks:.2%}"],
     ]
     print_table(f"{options.at_once} calls at once over {options.line}", ["", ""], rows)
