@@ -17,7 +17,7 @@ from persv.ui.console.look import BAD, GOOD, QUIET, WARN, Words, facts, plain
 from persv.ui.console.pages.page import Page
 from persv.ui.console.session import Session
 
-PROOF = {True: "The voice and a PIN", False: "The voice alone"}
+PROOF = {True: "the voice and a PIN", False: "the voice alone"}
 WIRING = {
     "simulated": "Simulated: it moves no lock",
     "gpio": "A relay on a GPIO pin",
@@ -73,7 +73,7 @@ class Doors(Page[None]):
             ("Fault", plain(door.fault, BAD)),
             ("Output", WIRING[door.kind]),
             ("Unlocks for", f"{settings.unlock_seconds:g} seconds"),
-            ("Asks for", f"{PROOF[settings.pin]} at the door, and {PROOF[by_phone].lower()} by phone"),
+            ("Asks for", f"At the door, {PROOF[settings.pin]}. By phone, {PROOF[by_phone]}."),
             ("Groups", users or plain("None, so it opens for nobody. Give it to one on the Rules page.", WARN)),
             ("To change", plain(f"Doors are added and wired in {config}. Restart persv afterwards.", QUIET)),
         ]

@@ -29,11 +29,11 @@ class Lockouts(Page[list[Strikes]]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         columns: list[Column[Strikes]] = [
-            Column("Who", self._who, 8, share=2),
-            Column("Where", lambda strikes: WHERE[strikes.scope], 11),
+            Column("Who", self._who, 18, share=1),
+            Column("Where", lambda strikes: WHERE[strikes.scope], 11, fits=True),
             Column("Failures", lambda strikes: str(strikes.failures), 8),
-            Column("Latest", lambda strikes: session.when(strikes.latest_at), 12),
-            Column("State", self._state, 20, share=1),
+            Column("Latest", lambda strikes: session.when(strikes.latest_at), 12, fits=True),
+            Column("State", self._state, 19, share=1),
         ]
         limits = session.settings.lockout
         empty = (
