@@ -7,8 +7,8 @@ import click
 from persv.cli.paths import FILE, FOLDER, check_writable
 from persv.text import printable
 
-MAX_FILES_NAMED = 10
-FEW_SPEAKERS = 20  # held back
+MAX_NAMED = 50
+FEWEST_SAFE, ENOUGH = 12, 40  # speakers who set the thresholds
 
 
 @click.command()
@@ -29,11 +29,20 @@ def train(table: Path, out: Path, lexicon: Path | None, noises: Path | None, roo
         (training.unknown_words, "have a word that the lexicon lacks"),
         (training.mismatched, "do not seem to hold their text"),
     ):
-        if files:
-            named = ", ".join(file.name for file in files[:MAX_FILES_NAMED]) + ", ..." * (len(files) > MAX_FILES_NAMED)
-            click.echo(printable(f"Left out {len(files)} recordings that {why}: {named}"), err=True)
-    counts = f"trained on {training.trained_on} speakers, with thresholds set on {len(training.held_back)} others"
-    if len(training.held_back) < FEW_SPEAKERS:
-        advice = "check them with `persv evaluate` on other people, or train again with 100 speakers or more"
+        _list(f"Left out, as they {why}", [str(file) for file in files])
+    _list("Said too few digits to help set the thresholds", training.said_little)
+    if training.calibrated_on < FEWEST_SAFE:
+        advice = f"Do not let it open a door by voice alone: record {FEWEST_SAFE} speakers at least, and train again"
+        click.echo(f"This is too little speech to be safe. {advice}.", err=True)
+    elif training.calibrated_on < ENOUGH:
+        advice = f"check them with `persv evaluate` on other people, or train again with {ENOUGH} speakers or more"
         click.echo(f"Thresholds set on so few speakers are rough: {advice}.", err=True)
-    click.echo(printable(f"Wrote {out}: {counts}."))
+    whom = f"{training.calibrated_on} {'of them, held back in turn' if training.crossed else 'others'}"
+    click.echo(printable(f"Wrote {out}: trained on {training.trained_on} speakers, with thresholds set on {whom}."))
+
+
+def _list(heading: str, names: list[str]) -> None:
+    if names:
+        click.echo(f"{heading} ({len(names)}):", err=True)
+    for name in names[:MAX_NAMED] + ["..."] * (len(names) > MAX_NAMED):
+        click.echo(f"  {printable(name)}", err=True)

@@ -67,7 +67,8 @@ class Direct(PhonemeSystem):
     """A small mixture for each phoneme, from its frames alone. Phonemes that the enrolment lacks are not scored."""
 
     def enrol(self, observations: Sequence[Labelled]) -> Parameters:
-        heard, parameters = Labelled.join(observations), {}
+        heard = Labelled.join(observations)
+        parameters: Parameters = {}
         for phoneme, vowel in enumerate(self.models.vowels):
             frames = heard.frames[heard.phonemes == phoneme]
             if components := min(VOWEL_COMPONENTS if vowel else 1, len(frames) // MIN_FRAMES):
@@ -120,4 +121,5 @@ class Adapted(PhonemeSystem):
 
 def _mixture(parameters: Parameters, phoneme: int | str = "") -> Gmm:
     """A phoneme's mixture. The PI mixture gives whatever parts it lacks."""
-    return Gmm(*(parameters.get(f"{part}{phoneme}", parameters.get(part)) for part in PARTS))
+    own = (f"{part}{phoneme}" for part in PARTS)
+    return Gmm(*(parameters[key if key in parameters else part] for key, part in zip(own, PARTS, strict=True)))

@@ -1,100 +1,122 @@
 """Sets fusion weights and thresholds on speakers whom the models have never heard.
 
-Their digits are cut out and joined into new strings. Impostors are of the claimed speaker's sex, as a real one
-would choose to be, where there are enough of them.
+Impostors are of the claimed speaker's sex, as a real one would choose to be, where there are enough of them.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
 
 from persv.arrays import Floats
-from persv.audio import RATE
-from persv.audio.augment import Condition, Conditions
-from persv.audio.features import HOP
-from persv.engine import Engine, Reading
+from persv.audio.augment import Conditions
+from persv.engine import Engine, Voiceprint
 from persv.engine.bundle import ENGLISH, Bundle, load
 from persv.engine.calibration import Calibration, Tail
 from persv.engine.recipes import RECIPES, Recipe
 from persv.errors import PersvError
-from persv.lab.corpus import by_speaker
+from persv.lab.corpus import MIN_WORDS, by_speaker
 from persv.lab.examples import Aligned
 from persv.lab.progress import Track
+from persv.lab.sittings import Sitting, cut_takes, sit
+from persv.lab.train_few import FewSpeakers
 from persv.models.fusion import likelihood_ratio_weights, paper_weights
 from persv.verdict import Channel
 
-STRING = 5
-MIN_WORDS, MAX_ENROLMENT_WORDS = 14, 50  # that a speaker needs to take part, and that an enrolment uses
 MAX_SPEAKERS = 40
 SITTINGS = 3  # of each speaker, on each channel, each with its own enrolment
-TESTS = 4  # at each sitting
 MIN_PAIRS, ENOUGH_PAIRS = 6, 40
+FOLDS, PARTITIONS = 3, 2  # models of half the speakers are so much weaker that their thresholds shut people out
+SEED = 6
+
+Calibrations = dict[str, dict[str, Calibration]]  # by system, then channel
 
 
 @dataclass(frozen=True)
-class Take:
-    digit: str
-    samples: Floats
+class Panel:
+    """A bundle, and speakers whom its voice models have not heard. Each has one sitting on each channel."""
+
+    bundle: Bundle
+    speakers: Collection[str]
 
 
-@dataclass(frozen=True)
-class Sitting:
-    enrolment: list[Reading]
-    tests: list[Reading]
+class Calibrator:
+    def __init__(
+        self,
+        aligned: Sequence[Aligned],
+        held_back: Collection[str],
+        sexes: Mapping[str, str],
+        conditions: Conditions,
+        track: Track,
+    ) -> None:
+        self._held_back, self._sexes, self._conditions, self._track = held_back, sexes, conditions, track
+        takes = {speaker: cut_takes(own) for speaker, own in by_speaker(aligned).items()}
+        self._takes = {s: takes[s] for s in sorted(takes, key=lambda s: -len(takes[s])) if len(takes[s]) >= MIN_WORDS}
+        self._rng = np.random.default_rng(SEED)
+
+    @property
+    def speakers(self) -> list[str]:
+        """Those who say enough to take part."""
+        return list(self._takes)
+
+    def held_back(self, bundle: Bundle, systems: Sequence[str]) -> Calibrations:
+        return self._calibrate([Panel(bundle, self._held_back)] * SITTINGS, systems, "Thresholds")
+
+    def crossed(self, bundle: Bundle, few: FewSpeakers, systems: Sequence[str]) -> Calibrations:
+        """Each third of the speakers tries models trained on the rest. Models that heard them would seem too safe."""
+        folds = []
+        for _ in range(PARTITIONS):
+            mixed = sorted(self._rng.permutation(self.speakers).tolist(), key=self._sexes.__getitem__)
+            folds += [mixed[start::FOLDS] for start in range(FOLDS)]
+        panels = [
+            Panel(replace(bundle, compensated=few.train([s for s in few.speakers if s not in fold])), fold)
+            for fold in self._track(folds, "Models of some speakers")
+        ]
+        return self._calibrate(panels, systems, "Crossed thresholds", borrow=True)
+
+    def _calibrate(
+        self, panels: Sequence[Panel], systems: Sequence[str], stage: str, borrow: bool = False
+    ) -> Calibrations:
+        """With few voices, `borrow` the English weights, and go no lower than the English thresholds."""
+        members = [[s for s in self._takes if s in panel.speakers][:MAX_SPEAKERS] for panel in panels]
+        pairs = [list(permutations(own, 2)) for own in members]
+        alike = [[(a, b) for a, b in own if self._sexes[a] == self._sexes[b]] for own in pairs]
+        if len(set().union(*pairs)) < MIN_PAIRS:
+            raise PersvError(f"too few speakers say {MIN_WORDS} digits or more for a safe threshold to be set")
+        if len(set().union(*alike)) >= (MIN_PAIRS if borrow else ENOUGH_PAIRS):
+            pairs = alike
+        else:  # too few to set weights, and one pair of like voices would set the threshold
+            borrow = True
+        english = load(ENGLISH)[0].calibrations if borrow else {}
+        names = list(dict.fromkeys(name for system in systems for name in RECIPES[system].subsystems))
+        calibrations: Calibrations = {system: {} for system in systems}
+        for channel, draw in ((Channel.DOOR, self._conditions.door), (Channel.PHONE, self._conditions.phone)):
+            targets, impostors, doubts = [], [], []
+            for place in self._track(range(len(panels)), f"{stage}, {channel}"):
+                engines = [Engine(panels[place].bundle, name) for name in names]
+                sittings = {s: sit(engines[0], self._takes[s], draw, self._rng) for s in members[place]}
+                prints = {s: [engine.enrol(own.enrolment) for engine in engines] for s, own in sittings.items()}
+                doubts += [own[0].doubt for speaker, own in prints.items() if speaker in self._held_back]
+                targets += [_scores(engines, prints[speaker], own) for speaker, own in sittings.items()]
+                impostors += [_scores(engines, prints[claim], sittings[speaker]) for claim, speaker in pairs[place]]
+            for system in systems:
+                recipe = RECIPES[system]
+                columns = [names.index(name) for name in recipe.subsystems]
+                lent = english[system][Channel.DOOR] if english and not recipe.paper else None
+                trials = np.array(targets)[..., columns], np.array(impostors)[..., columns]
+                calibrations[system][channel] = _fit(recipe, *trials, doubts, lent)
+        return calibrations
 
 
-def calibrate(
-    bundle: Bundle,
-    held_back: Sequence[Aligned],
-    sexes: Mapping[str, str],
-    conditions: Conditions,
-    rng: np.random.Generator,
-    track: Track,
-    systems: Sequence[str] = tuple(RECIPES),
-) -> dict[str, dict[str, Calibration]]:
-    takes = {speaker: _takes(own) for speaker, own in by_speaker(held_back).items()}
-    speakers = sorted((s for s in takes if len(takes[s]) >= MIN_WORDS), key=lambda s: -len(takes[s]))[:MAX_SPEAKERS]
-    pairs = [
-        (claim, other) for claim in speakers for other in speakers if claim != other and sexes[claim] == sexes[other]
-    ]
-    english = {}
-    if len(pairs) < ENOUGH_PAIRS:  # too few to set weights, and one pair of like voices would set the threshold
-        pairs, english = list(permutations(speakers, 2)), load(ENGLISH)[0].calibrations
-    if len(pairs) < MIN_PAIRS:
-        raise PersvError(f"too few speakers say {MIN_WORDS} digits or more for a safe threshold to be set")
-    subsystems = {name: Engine(bundle, name) for system in systems for name in RECIPES[system].subsystems}
-    reader = next(iter(subsystems.values()))
-    calibrations: dict[str, dict[str, Calibration]] = {system: {} for system in systems}
-    for channel, draw in ((Channel.DOOR, conditions.door), (Channel.PHONE, conditions.phone)):
-        targets, impostors, doubts = [], [], []
-        for _ in track(range(SITTINGS), f"Thresholds for the {channel}"):
-            sittings = {speaker: _sitting(reader, takes[speaker], draw, rng) for speaker in speakers}
-            prints = {s: [engine.enrol(sittings[s].enrolment) for engine in subsystems.values()] for s in speakers}
-            scores = {
-                (claim, speaker): [
-                    [e.subsystem_scores(p, test)[0] for e, p in zip(subsystems.values(), prints[claim], strict=True)]
-                    for test in sittings[speaker].tests
-                ]
-                for claim, speaker in [*pairs, *zip(speakers, speakers, strict=True)]
-            }
-            doubts += [own[0].doubt for own in prints.values()]
-            targets.append([scores[speaker, speaker] for speaker in speakers])
-            impostors.append([scores[pair] for pair in pairs])
-        for system in systems:
-            recipe = RECIPES[system]
-            columns = [list(subsystems).index(name) for name in recipe.subsystems]
-            lent = english[system][Channel.DOOR] if english and not recipe.paper else None
-            trials = np.array(targets)[..., columns], np.array(impostors)[..., columns]
-            calibrations[system][channel] = _fit(recipe, *trials, doubts, lent)
-    return calibrations
+def _scores(engines: Sequence[Engine], prints: Sequence[Voiceprint], sitting: Sitting) -> list[list[float]]:
+    return [[e.subsystem_scores(p, test)[0] for e, p in zip(engines, prints, strict=True)] for test in sitting.tests]
 
 
 def _fit(
     recipe: Recipe, targets: Floats, impostors: Floats, doubts: list[float], lent: Calibration | None
 ) -> Calibration:
-    """Scores are (sittings, speakers or pairs, tests, subsystems). A `lent` calibration gives weights and a floor."""
+    """Scores are (speakers or pairs, tests, subsystems). A `lent` calibration gives weights and a floor."""
     flat = targets.reshape(-1, targets.shape[-1]), impostors.reshape(-1, impostors.shape[-1])
     if lent:
         weights, offset = lent.weights, lent.offset
@@ -102,39 +124,7 @@ def _fit(
         weights, offset = (paper_weights(*flat), 0.0) if recipe.paper else likelihood_ratio_weights(*flat)
     fused = impostors @ weights + offset
     tail = Tail.of(fused).at_least(lent.impostors) if lent else Tail.of(fused)
-    persistence = float(np.clip(1 - fused.var(axis=2, ddof=1).mean() / fused.var(), 0.5, 1))
+    persistence = float(np.clip(1 - fused.var(axis=1, ddof=1).mean() / fused.var(), 0.5, 1))
     calibration = Calibration(weights, offset, tail, persistence)
     # The paper has one threshold for all speakers (3.25).
     return calibration if recipe.paper else replace(calibration, usual_doubt=float(np.quantile(doubts, 0.9)))
-
-
-def _takes(aligned: Sequence[Aligned]) -> list[Take]:
-    return [
-        Take(word.digit, each.recording.samples[word.frames.start * HOP : word.frames.stop * HOP])
-        for each in aligned
-        for word in each.words
-    ]
-
-
-def _sitting(
-    engine: Engine, takes: list[Take], draw: Callable[[np.random.Generator], Condition], rng: np.random.Generator
-) -> Sitting:
-    # Every digit's first take comes before any digit's second, so the enrolment holds the digits that are tested.
-    mixed = [takes[index] for index in rng.permutation(len(takes))]
-    repeats = [sum(other.digit == take.digit for other in mixed[:place]) for place, take in enumerate(mixed)]
-    shuffled = [mixed[index] for index in np.argsort(repeats, kind="stable")]
-    enrolled = min(len(takes) - STRING, MAX_ENROLMENT_WORDS)
-    spare = shuffled[enrolled:]
-
-    def read(words: Sequence[Take], condition: Condition) -> Reading:
-        parts = [part for take in words for part in (take.samples, np.zeros(rng.integers(RATE // 8), np.float32))]
-        return engine.read(
-            condition(np.pad(np.concatenate(parts), RATE // 3), rng), "".join(take.digit for take in words)
-        )
-
-    condition, order = draw(rng), rng.permutation(enrolled)
-    enrolment = [
-        read([shuffled[i] for i in string], condition) for string in np.array_split(order, round(enrolled / STRING))
-    ]
-    tests = [read([spare[i] for i in rng.permutation(len(spare))[:STRING]], draw(rng)) for _ in range(TESTS)]
-    return Sitting(enrolment, tests)

@@ -18,6 +18,7 @@ from persv.tables import Row, read_table
 HELD_BACK_SHARE = 0.2
 MIN_HELD_BACK = 4
 MIN_SPEAKERS = 8
+MIN_WORDS, MIN_CALIBRATING = 14, 6  # digits that a speaker needs to help set thresholds, and such speakers
 SEXES = {"": "", "m": "male", "male": "male", "f": "female", "female": "female"}
 
 
@@ -41,7 +42,8 @@ S = TypeVar("S", bound=Spoken)
 def read_recordings(table: Path, track: Track) -> list[Recording]:
     recordings = []
     for row in track(read_table(table, ("file", "speaker", "text"), ("sex",)), "Reading recordings"):
-        words = tuple(re.findall(r"[0-9]|[^\W\d_]+(?:'[^\W\d_]+)*", row["text"].lower()))
+        found = re.findall(r"\d|[^\W\d_]+(?:'[^\W\d_]+)*", row["text"].lower())
+        words = tuple(str(int(word)) if word.isdecimal() else word for word in found)  # digits of any script
         if not words or not row["speaker"]:
             raise PersvError(f"{row.where}: the {'speaker' if words else 'text'} is empty")
         if (sex := SEXES.get(row["sex"].lower())) is None:
@@ -64,7 +66,10 @@ def blaming(row: Row) -> Iterator[None]:
 
 
 def held_back_speakers(recordings: Sequence[Recording], lexicon: Lexicon) -> set[str]:
-    """A fifth of the speakers, spread evenly from those who say the most digits to those who say the fewest."""
+    """A fifth of the speakers, spread evenly from those who say the most digits to those who say the fewest.
+
+    Where too few of those could set a threshold, they are taken from the speakers who could.
+    """
     digits = {
         speaker: sum(lexicon.digit(word) is not None for recording in own for word in recording.words)
         for speaker, own in by_speaker(recordings).items()
@@ -72,8 +77,16 @@ def held_back_speakers(recordings: Sequence[Recording], lexicon: Lexicon) -> set
     if len(digits) < MIN_SPEAKERS:
         raise PersvError(f"training needs at least {MIN_SPEAKERS} speakers, and the table has {len(digits)}")
     ranked = sorted(digits, key=lambda speaker: (-digits[speaker], speaker))
-    count = max(round(HELD_BACK_SHARE * len(ranked)), MIN_HELD_BACK)
-    return {ranked[int((place + 0.5) * len(ranked) / count)] for place in range(count)}
+    wordy = [speaker for speaker in ranked if digits[speaker] >= MIN_WORDS]
+    if len(wordy) < MIN_CALIBRATING:
+        need = f"{MIN_CALIBRATING} speakers who say {MIN_WORDS} digits or more"
+        raise PersvError(f"a safe threshold needs {need}, and the table has {len(wordy)}")
+    chosen = _spread(ranked, max(round(HELD_BACK_SHARE * len(ranked)), MIN_HELD_BACK))
+    return chosen if len(chosen.intersection(wordy)) > 2 else _spread(wordy, MIN_HELD_BACK)
+
+
+def _spread(speakers: Sequence[str], count: int) -> set[str]:
+    return {speakers[int((place + 0.5) * len(speakers) / count)] for place in range(count)}
 
 
 def by_speaker(items: Iterable[S]) -> dict[str, list[S]]:

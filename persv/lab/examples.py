@@ -17,6 +17,7 @@ from persv.lab.lexicon import Lexicon
 from persv.lab.progress import Track
 
 MAX_MISFIT = 3.0  # per step; a recording that fits worse does not hold its text
+SLIP_STEPS, MAX_SLIP = 12, 3.5  # the same over the worst quarter of a second, which shows one wrong or missing digit
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ def align_all(
         scores = segmenter.listen(front_end.spectrum(recording.samples))
         labels = align(recording, lexicon, scores)
         spoken = np.flatnonzero(labels.units != SILENCE)
-        if not len(spoken) or np.mean(scores[spoken].max(axis=1) - scores[spoken, labels.units[spoken]]) > MAX_MISFIT:
+        gaps = scores.max(axis=1)[: len(labels.units)] - scores[np.arange(len(labels.units)), labels.units]
+        if not len(spoken) or gaps[spoken].mean() > MAX_MISFIT or (lexicon.only_digits and _slips(gaps)):
             mismatched.append(recording)
             continue
         spans = (
@@ -48,6 +50,11 @@ def align_all(
         words = [Word(digit, int(steps[0]), int(steps[-1]) + 1) for digit, steps in spans if digit]
         aligned.append(Aligned(recording, labels.units, words))
     return aligned, mismatched
+
+
+def _slips(gaps: Floats) -> bool:
+    """Not for sentences, in which a dictionary often lacks the way that a word was said."""
+    return bool(np.convolve(gaps, np.ones(SLIP_STEPS)).max() / SLIP_STEPS > MAX_SLIP)
 
 
 @dataclass(frozen=True)

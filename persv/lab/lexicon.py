@@ -72,6 +72,10 @@ class Lexicon:
         return word if len(word) == 1 and word in DIGITS else self._digit_words.get(word)
 
     @property
+    def only_digits(self) -> bool:
+        return all(self.digit(word) for word in self._spellings)
+
+    @property
     def phonemes(self) -> tuple[str, ...]:
         return tuple(sorted({phoneme for ways in self._spellings.values() for way in ways for phoneme in way}))
 

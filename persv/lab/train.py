@@ -12,16 +12,17 @@ from persv.audio.features import FRAMES_PER_SECOND, FrontEnd, loud_frames
 from persv.audio.files import read_audio
 from persv.engine.bundle import Bundle, Supplement
 from persv.engine.grammar import DIGITS
-from persv.engine.recipes import PHONEME_SYSTEMS
+from persv.engine.recipes import PHONEME_SYSTEMS, RECIPES
 from persv.engine.segmenter import BANK
 from persv.errors import PersvError
-from persv.lab.calibrate import calibrate
+from persv.lab.calibrate import Calibrator
 from persv.lab.corpus import Recording, S, held_back_speakers, read_recordings
 from persv.lab.examples import Copier, align_all
 from persv.lab.lexicon import Lexicon
 from persv.lab.progress import Track, silently
 from persv.lab.sexes import sexes
 from persv.lab.train_compensated import train_compensated
+from persv.lab.train_few import ENOUGH_SPEAKERS, FewSpeakers
 from persv.lab.train_gate import train_gate
 from persv.lab.train_per import train_per_gmm, train_per_hmm
 from persv.lab.train_phonemes import train_phonemes
@@ -30,14 +31,16 @@ from persv.lab.train_segmenter import train_segmenter
 MIN_TAKES = 10  # of each digit
 SECONDS_PER_PHONEME = 0.08
 MAX_NOISE_SECONDS = 600
-CALIBRATION_SEED, PHONEME_SEED = 6, 7
+PHONEME_SEED = 7
 
 
 @dataclass(frozen=True)
 class Training:
     bundle: Bundle
     trained_on: int  # speakers
-    held_back: list[str]
+    calibrated_on: int  # speakers who set the default system's thresholds
+    crossed: bool  # they were held back in turn, and so all trained the bundle too
+    said_little: list[str]  # speakers who would have set thresholds, with more digits
     unknown_words: list[Path]  # recordings left out, since the lexicon lacks one of their words
     mismatched: list[Path]  # recordings that do not seem to hold their text
 
@@ -70,10 +73,9 @@ class Material:
     def copier(self, seed: int) -> Copier:
         return Copier(self.front_end, self.conditions, np.random.default_rng(seed))
 
-    def parted(self, items: Sequence[S]) -> tuple[list[S], list[S]]:
-        """Those to train on, and those held back."""
-        unheard = [each for each in items if each.speaker in self.held_back]
-        return [each for each in items if each.speaker not in self.held_back], unheard
+    def heard(self, items: Sequence[S]) -> list[S]:
+        """Those that are not held back."""
+        return [each for each in items if each.speaker not in self.held_back]
 
 
 def train(
@@ -85,27 +87,35 @@ def train(
 ) -> Training:
     material = Material.read(table, dictionary, noises, rooms, track)
     front_end, lexicon, conditions, copier = material.front_end, material.lexicon, material.conditions, material.copier
-    recordings, _ = material.parted(material.recordings)
+    recordings = material.heard(material.recordings)
     segmenter = train_segmenter(recordings, lexicon, front_end, conditions, np.random.default_rng(1), track)
     aligned, mismatched = align_all(material.recordings, lexicon, front_end, segmenter, track)
-    heard, unheard = material.parted(aligned)
+    heard = material.heard(aligned)
     _check_digits([[word.digit for word in each.words] for each in heard])
     sex_of = sexes(material.recordings)
+    few = FewSpeakers(aligned, lexicon.digit_units, copier(3), track) if len(sex_of) < ENOUGH_SPEAKERS else None
     bundle = Bundle(
         front_end,
         segmenter,
         train_gate(heard, segmenter, copier(2), track),
-        train_compensated(heard, lexicon.digit_units, copier(3), track),
+        few.train(few.speakers) if few else train_compensated(heard, lexicon.digit_units, copier(3), track),
         train_per_hmm(heard, sex_of, lexicon, copier(4), track),
         train_per_gmm(heard, sex_of, copier(5), track),
         calibrations={},
         phonemes=train_phonemes(heard, lexicon, copier(PHONEME_SEED), track),
     )
-    calibrations = calibrate(bundle, unheard, sex_of, conditions, np.random.default_rng(CALIBRATION_SEED), track)
+    calibrator = Calibrator(aligned, material.held_back, sex_of, conditions, track)
+    crossed = [system for system, recipe in RECIPES.items() if few and not recipe.paper]
+    calibrations = calibrator.held_back(bundle, [system for system in RECIPES if system not in crossed])
+    if few:
+        calibrations |= calibrator.crossed(bundle, few, crossed)
+    asked = set(few.speakers) if few else material.held_back
     return Training(
         replace(bundle, calibrations=calibrations),
-        len({each.speaker for each in heard}),
-        sorted(material.held_back),
+        len(asked if few else {each.speaker for each in heard}),
+        len(asked.intersection(calibrator.speakers)),
+        bool(few),
+        sorted(asked.difference(calibrator.speakers)),
         material.unknown_words,
         [recording.file for recording in mismatched],
     )
@@ -114,11 +124,9 @@ def train(
 def train_supplement(bundle: Bundle, material: Material, track: Track = silently) -> Supplement:
     """The phoneme models alone, for a bundle that was trained on this material."""
     aligned, _ = align_all(material.recordings, material.lexicon, bundle.front_end, bundle.segmenter, track)
-    heard, unheard = material.parted(aligned)
-    phonemes = train_phonemes(heard, material.lexicon, material.copier(PHONEME_SEED), track)
-    bundle, rng = replace(bundle, phonemes=phonemes), np.random.default_rng(CALIBRATION_SEED)
-    sex_of = sexes(material.recordings)
-    return Supplement(phonemes, calibrate(bundle, unheard, sex_of, material.conditions, rng, track, PHONEME_SYSTEMS))
+    phonemes = train_phonemes(material.heard(aligned), material.lexicon, material.copier(PHONEME_SEED), track)
+    calibrator = Calibrator(aligned, material.held_back, sexes(material.recordings), material.conditions, track)
+    return Supplement(phonemes, calibrator.held_back(replace(bundle, phonemes=phonemes), PHONEME_SYSTEMS))
 
 
 def _lexicon(recordings: Sequence[Recording], dictionary: Path | None, front_end: FrontEnd) -> Lexicon:

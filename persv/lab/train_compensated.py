@@ -1,13 +1,12 @@
 """Trains the default subsystems: their background mixtures, then what rooms, handsets and noise do to them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from persv.arrays import Floats
 from persv.audio.features import MelBank
-from persv.engine import bundle
 from persv.engine.compensated import Background, Compensated, Features
 from persv.engine.grammar import SILENCE
 from persv.engine.speech import Speech
@@ -38,8 +37,6 @@ COPIES = 6
 RANK, ITERATIONS = 40, 3
 RECORDINGS_PER_SPEAKER = 20
 SPEAKER_RELEVANCE = 6 * COPIES
-ENOUGH_SPEAKERS = 100  # for a GMM subsystem of their own
-LANGUAGE_RELEVANCE = 100
 
 
 def train_compensated(
@@ -49,29 +46,37 @@ def train_compensated(
     speakers = [
         sorted(own, key=lambda each: -len(each.words))[:RECORDINGS_PER_SPEAKER] for own in by_speaker(aligned).values()
     ]
-    designs = DESIGNS if len(speakers) >= ENOUGH_SPEAKERS else {"hmm": DESIGNS["hmm"]}
     copies = _mixed_copies([each for own in speakers for each in own], copier, track)
     backgrounds = {
-        name: _background(designs[name], copies, digit_units, copier.rng)
-        for name in track(list(designs), "Background mixtures")
+        name: train_background(DESIGNS[name], copies, digit_units, copier.rng)
+        for name in track(list(DESIGNS), "Background mixtures")
     }
-    trained = {} if "gmm" in designs else {"gmm": _borrowed_gmm(copies)}
     del copies
-    sessions = COPIES * sum(map(len, speakers))
+    voices = (
+        (speech for each in own for speech in copier.copies(each, COPIES))
+        for own in track(speakers, "Voices through channels")
+    )
+    return learn_channels(backgrounds, voices, COPIES * sum(map(len, speakers)), copier.rng)
+
+
+def learn_channels(
+    backgrounds: dict[str, Background], voices: Iterable[Iterable[Speech]], sessions: int, rng: np.random.Generator
+) -> dict[str, Compensated]:
+    """From what differs between the sessions of each voice. There are `sessions` in all."""
     occupancies = {name: np.empty((sessions, len(b.means)), np.float32) for name, b in backgrounds.items()}
     offsets = {name: np.empty((sessions, *b.means.shape), np.float32) for name, b in backgrounds.items()}
-    end = 0
-    for own in track(speakers, "Voices through channels"):
+    end, trained = 0, {}
+    for voice in voices:
         start = end
-        for speech in (speech for each in own for speech in copier.copies(each, COPIES)):
+        for speech in voice:
             for name, background in backgrounds.items():
                 occupancies[name][end], offsets[name][end] = background.statistics(speech)
             end += 1
         for name in backgrounds:
             _remove_speaker(occupancies[name][start:end], offsets[name][start:end])
-    for name in track(list(designs), "Channel subspaces"):
-        channels = subspace.learn(occupancies.pop(name), offsets.pop(name), RANK, ITERATIONS, copier.rng)
-        trained[name] = Compensated(backgrounds[name], subspace.Subspace(channels.basis.astype(np.float16)))
+    for name, background in backgrounds.items():
+        channels = subspace.learn(occupancies.pop(name), offsets.pop(name), RANK, ITERATIONS, rng)
+        trained[name] = Compensated(background, subspace.Subspace(channels.basis.astype(np.float16)))
     return trained
 
 
@@ -81,22 +86,14 @@ def _mixed_copies(aligned: Sequence[Aligned], copier: Copier, track: Track) -> l
     return [copier.one(aligned[index % len(aligned)]) for index in track(chosen.tolist(), "Background features")]
 
 
-def _borrowed_gmm(copies: Sequence[Speech]) -> Compensated:
-    """The English one, with its means moved to this speech. It needs no words, and it has heard hundreds of voices."""
-    english = bundle.load(bundle.ENGLISH)[0].compensated["gmm"]
-    total = _statistics(english.background, copies)
-    means = (total.first + LANGUAGE_RELEVANCE * english.background.means) / (
-        total.occupancy[:, None] + LANGUAGE_RELEVANCE
-    )
-    return replace(english, background=replace(english.background, means=means.astype(np.float32)))
-
-
-def _statistics(background: Background, copies: Sequence[Speech]) -> Statistics:
+def statistics(background: Background, copies: Sequence[Speech]) -> Statistics:
     parts = (Statistics.of(*background.posteriors(speech)) for speech in copies)
     return sum(parts, next(parts))
 
 
-def _background(design: Design, copies: Sequence[Speech], digit_units: int, rng: np.random.Generator) -> Background:
+def train_background(
+    design: Design, copies: Sequence[Speech], digit_units: int, rng: np.random.Generator
+) -> Background:
     features = design.features
     frames = np.concatenate([features.coarse(features.of(speech))[speech.spoken] for speech in copies])
     units = np.concatenate([speech.frame_units[speech.spoken] for speech in copies])
@@ -108,7 +105,7 @@ def _background(design: Design, copies: Sequence[Speech], digit_units: int, rng:
     else:
         chooser = grow(frames[order[:MAX_FRAMES]], design.components, 4, floor)
     unfinished = Background(features, chooser, *np.zeros((2, chooser.weights.size, 0)))
-    total = _statistics(unfinished, copies)
+    total = statistics(unfinished, copies)
     # A few frames of everything keep a rare component from having no spread.
     occupancy, prior = total.occupancy[:, None] + 3, 3 / total.occupancy.sum()
     means = (total.first + prior * total.first.sum(axis=0)) / occupancy

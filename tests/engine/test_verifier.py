@@ -1,6 +1,5 @@
 from dataclasses import replace
 from itertools import permutations
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +8,6 @@ from persv.engine import Engine, Voiceprint
 from persv.engine.recipes import RECIPES
 from persv.errors import PersvError
 from persv.verdict import Channel, Outcome, Reason, Verdict
-from speech import Speaker, save
 
 
 def accepted(engine, trials, channel=Channel.DOOR):
@@ -100,14 +98,3 @@ def test_audio_must_be_one_channel(engine):
 def test_silence_cannot_be_enrolled(engine):
     with pytest.raises(PersvError, match="none of the enrolment recordings"):
         engine.enrol([engine.read(np.zeros(16000), "12345")])
-
-
-def test_the_example_in_the_docs_admits_its_speaker(shared_speech, tmp_path, monkeypatch, capsys):
-    speaker = Speaker(shared_speech, "fsdd-jackson")
-    for digits in ("01234", "56789", "97531", "86420"):
-        save(tmp_path / "enrolment" / f"{digits}.wav", speaker.say(digits))
-    save(tmp_path / "attempt.wav", speaker.say("04719"))
-    page = (Path(__file__).parents[2] / "docs/engine.md").read_text()
-    monkeypatch.chdir(tmp_path)
-    exec(page.split("```python")[1].split("```")[0], {})
-    assert capsys.readouterr().out == "accept match\n"

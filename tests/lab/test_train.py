@@ -23,13 +23,18 @@ def arabic_speakers(shared_speech):
 
 @pytest.fixture(scope="module")
 def training(shared_speech, arabic_speakers, tmp_path_factory):
-    """Nine speakers of a language with no lexicon, with four takes of each digit and no sex labels."""
+    """Nine speakers of a language with no lexicon, with four takes of each digit and no sex labels, and two flaws."""
     folder, rows = tmp_path_factory.mktemp("training"), []
     for name in arabic_speakers[:9]:
         speaker = Speaker(shared_speech, name)
         for number, word in enumerate(DIGIT_WORDS * 4):
             save(folder / name / f"{number}.wav", speaker.word(word))
             rows.append((f"{name}/{number}.wav", name, "", number % 10))
+    save(folder / "mislabelled.wav", speaker.say("04719"))
+    rows.append(("mislabelled.wav", name, "", "04219"))
+    for digit in "123":
+        save(folder / f"{digit}.wav", Speaker(shared_speech, arabic_speakers[9]).say(digit))
+        rows.append((f"{digit}.wav", "passer-by", "", digit))
     write_table(folder / "recordings.tsv", COLUMNS, rows)
     bundle = folder / "arabic.npz"
     arguments = ["train", str(folder / "recordings.tsv"), "--out", str(bundle)]
@@ -62,8 +67,17 @@ def figures(result):
 def test_training_reports_its_result_on_stdout_and_its_progress_on_stderr(training):
     result, bundle = training
     assert result.exit_code == 0
-    assert result.stdout == f"Wrote {bundle}: trained on 5 speakers, with thresholds set on 4 others.\n"
+    counts = "trained on 10 speakers, with thresholds set on 9 of them, held back in turn"
+    assert result.stdout == f"Wrote {bundle}: {counts}.\n"
     assert "Segmenter" in result.stderr
+
+
+def test_training_names_wrong_texts_and_thin_speakers_and_says_that_it_is_unsafe(training):
+    mismatched, _, rest = training[0].stderr.partition("hold their text")[2].partition("Said too few digits")
+    assert "mislabelled.wav" in mismatched
+    assert mismatched.count(".wav") < 20  # of 364
+    assert "\n  passer-by\n" in rest
+    assert "too little speech to be safe" in rest
 
 
 @pytest.mark.parametrize("system", RECIPES)
@@ -73,7 +87,7 @@ def test_every_system_of_a_trained_bundle_tells_new_voices_apart(persv, training
 
 
 def test_a_trained_bundle_refuses_impostors_and_replays_but_not_everyone(persv, training, trial_folder):
-    """A threshold set on four speakers is rough, and may refuse most true speakers."""
+    """A threshold set on nine speakers is rough, and may refuse most true speakers."""
     found = figures(persv("evaluate", trial_folder, "--bundle", training[1]))
     assert found["True speakers refused"] < 100
     assert found["Impostors accepted"] <= 2.5
@@ -97,6 +111,7 @@ def everyone_saying(text, sex=""):
         ([], "lists no recordings"),
         (everyone_saying("0123456789")[:3], "at least 8 speakers, and the table has 3"),
         (everyone_saying("0123401234" * 2), "too few of 5, 6, 7, 8, 9"),
+        (everyone_saying("0123456789"), "6 speakers who say 14 digits or more, and the table has 0"),
         (everyone_saying("open sesame"), "words need --lexicon"),
         (everyone_saying(""), "line 2: the text is empty"),
         (everyone_saying("1", sex="x"), "line 2: sex is 'x'"),
