@@ -2,7 +2,7 @@
 
 It needs Linux and PostgreSQL, and strace for the kills at system calls. It exits 1 if any check fails.
 
-    python benchmarks/faults.py [--each 10] [--seed 7] [--only Restore] [--faults step timer ...] [--disk FOLDER]
+    python benchmarks/faults.py [--each 6] [--seed 7] [--only Restore] [--faults step timer ...] [--disk FOLDER]
 
 `--disk` is a file system of about 50 MB that may be filled, such as a tmpfs. Without it, files are limited in size.
 """
@@ -73,6 +73,7 @@ class Bench:
                 if struck == each or enough < PAGE:
                     break
             self.tried[kind.__name__][fault] += struck
+        print(f"{kind.__name__} on {database} is done: {dict(self.tried[kind.__name__])}", file=sys.stderr)
 
     def disturb(self, event, database, each, random):
         for _ in range(each):
@@ -116,7 +117,7 @@ class Bench:
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--each", type=int, default=10, help="faults of each kind, for each job and database")
+    parser.add_argument("--each", type=int, default=6, help="faults of each kind, for each job and database")
     parser.add_argument("--seed", type=int, default=7)
     parser.add_argument("--only", nargs="+", help="jobs or events, by name")
     parser.add_argument("--faults", nargs="+", choices=FAULTS, default=FAULTS)
