@@ -11,7 +11,11 @@ from speech import save
 
 def test_text_is_split_into_digits_and_words_and_sex_may_be_spelled_out(tmp_path):
     save(tmp_path / "a.wav", np.zeros(800))
-    rows = [("a.wav", "a", "F", "047 \u0661\u0669"), ("a.wav", "b", "male", "Don't say 'oh', 42!"), ("a.wav", "c", "", "0")]
+    rows = [
+        ("a.wav", "a", "F", "047 \u0661\u0669"),
+        ("a.wav", "b", "male", "Don't say 'oh', 42!"),
+        ("a.wav", "c", "", "0"),
+    ]
     write_table(tmp_path / "recordings.tsv", ("file", "speaker", "sex", "text"), rows)
     assert [(each.sex, each.words) for each in read_recordings(tmp_path / "recordings.tsv", silently)] == [
         ("female", tuple("04719")),
