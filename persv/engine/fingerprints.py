@@ -6,10 +6,9 @@ fingerprint is how the phase moves through a digit at each frequency, to the nea
 and no phase between frequencies, which are what make speech intelligible.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -21,6 +20,8 @@ from persv.engine.segmenter import STEP
 from persv.engine.speech import Speech
 
 Phasors = NDArray[np.complex64]
+Packed = NDArray[np.uint8]  # (takes, bins, bytes): the remembered takes of one digit
+Search = Callable[[Phasors, Packed], Floats]  # how well a digit agrees with each of the few that are most like it
 
 FORMAT = b"\x01"  # change it with anything that changes a fingerprint, and old ones are passed over
 WINDOW, SHIFT = 512, 64  # samples: 64 ms parts the harmonics, and a recording is sought every 8 ms
@@ -42,10 +43,18 @@ MAX_FAMILIARITY = 5.0
 
 _DIGIT = np.dtype([("digit", np.uint8), ("phases", np.uint8, (BINS, FRAMES // 4))])
 _PLACES = np.arange(0, 8, 2, dtype=np.uint8)  # of the four phases in a byte
-_UNPACKED = (1j ** (np.arange(256)[:, None] >> _PLACES & 3)).astype(np.complex64)
-_AT = np.arange(SHIFTS) + SHIFTS_PER_FRAME * np.arange(FRAMES)[:, None]  # (frames, shifts)
-_TIMES = SHIFT * (np.arange(_AT.max() + 1) - _AT.max() // 2)
+UNPACKED = (1j ** (np.arange(256)[:, None] >> _PLACES & 3)).astype(np.complex64)
+AT = np.arange(SHIFTS) + SHIFTS_PER_FRAME * np.arange(FRAMES)[:, None]  # (frames, shifts)
+_TIMES = SHIFT * (np.arange(AT.max() + 1) - AT.max() // 2)
 _HANN = np.hanning(WINDOW).astype(np.float32)
+
+
+def at_same_speed(phasors: Phasors, known: Packed) -> Floats:
+    if len(known) > CANDIDATES:  # a first look, at the clearest frequencies and every second shift
+        clearest = np.argsort(-np.abs(phasors).sum(axis=1))[:SEARCH_BINS]
+        rough = _at_best_shift(phasors[clearest][:, AT[:, ::2]], known[:, clearest])
+        known = known[np.argsort(-rough)[:CANDIDATES]]
+    return _at_best_shift(phasors[:, AT], known, MAX_BIN_AGREEMENT)
 
 
 @dataclass(frozen=True)
@@ -73,21 +82,21 @@ class Trace:
         )
 
     def fingerprint(self) -> bytes:
-        quarters = np.rint(np.angle(self.spectra[..., _AT[:, SHIFTS // 2]]) * (2 / np.pi)).astype(np.int8)
+        quarters = np.rint(np.angle(self.spectra[..., AT[:, SHIFTS // 2]]) * (2 / np.pi)).astype(np.int8)
         moved = (quarters - quarters[..., :1]).astype(np.uint8) & 3
         records = np.empty(len(self.digits), _DIGIT)
         records["digit"] = self.digits
         records["phases"] = moved.reshape(-1, BINS, FRAMES // 4, 4) @ (1 << _PLACES)
         return FORMAT + records.tobytes()
 
-    def is_among(self, fingerprints: Iterable[bytes]) -> bool:
-        return self.familiarity(fingerprints) > MAX_FAMILIARITY
+    def is_among(self, fingerprints: Iterable[bytes], search: Search = at_same_speed) -> bool:
+        return self.familiarity(fingerprints, search) > MAX_FAMILIARITY
 
-    def familiarity(self, fingerprints: Iterable[bytes]) -> float:
+    def familiarity(self, fingerprints: Iterable[bytes], search: Search = at_same_speed) -> float:
         """The evidence that these digits are copies of remembered ones. Each may come from another take."""
         known = np.frombuffer(b"".join(each[1:] for each in fingerprints if is_current(each)), _DIGIT)
         leads = [
-            _lead(phasors, known["phases"], np.flatnonzero(known["digit"] == digit))
+            _lead(search(phasors, known["phases"][known["digit"] == digit]))
             for digit, phasors in zip(self.digits, self._phasors, strict=True)
         ]
         return (sum(leads) - USUAL_LEAD * len(leads)) / len(leads) ** 0.5
@@ -116,6 +125,24 @@ def joined(fingerprints: Iterable[bytes]) -> bytes:
     return FORMAT + b"".join(each[1:] for each in fingerprints)
 
 
+def unpacked(known: Packed) -> Phasors:
+    """As (bins, takes, frames)."""
+    return UNPACKED.take(known.swapaxes(0, 1), axis=0).reshape(known.shape[1], len(known), FRAMES)
+
+
+def agreement(sums: Phasors, weights: Floats, cap: float | None) -> Floats:
+    """In standard deviations of chance, from sums (bins, ...) of phasors whose powers are (frames, bins, ...).
+
+    At each frequency two digits agree as far as the angle between them stays the same from frame to frame.
+    """
+    chance = weights.sum(axis=0)
+    variance = np.maximum(np.square(chance) - np.square(weights).sum(axis=0), 0)
+    excess = np.square(np.abs(sums)) - chance
+    if cap:
+        excess = np.minimum(excess, cap * np.sqrt(variance))
+    return excess.sum(axis=0) / np.sqrt(variance.sum(axis=0) + 0.01)
+
+
 def _middle(word: Floats) -> int:
     """Where the weight of a word lies, which a channel moves less than it moves the edges."""
     slopes = np.diff(word, prepend=word[0])
@@ -123,27 +150,14 @@ def _middle(word: Floats) -> int:
     return int(HOP * (weights @ np.arange(len(weights)) / weights.sum() + 0.5))
 
 
-def _lead(phasors: Phasors, known: NDArray[Any], same_digit: Ints) -> float:
+def _lead(agreements: Floats) -> float:
     """How far the remembered digit that agrees best stands out from the next few."""
-    if len(same_digit) > CANDIDATES:  # a first look, at the clearest frequencies and every second shift
-        clearest = np.argsort(-np.abs(phasors).sum(axis=1))[:SEARCH_BINS]
-        rough = _agreement(phasors[clearest][:, _AT[:, ::2]], known[same_digit][:, clearest])
-        same_digit = same_digit[np.argsort(-rough)[:CANDIDATES]]
     ranked = np.full(CANDIDATES, USUAL_RIVAL)
-    ranked[: len(same_digit)] = -np.sort(-_agreement(phasors[:, _AT], known[same_digit], MAX_BIN_AGREEMENT))
+    ranked[: len(agreements)] = -np.sort(-agreements)
     return float(ranked[0] - RIVALRY * min(ranked[1:].mean(), MAX_RIVAL))
 
 
-def _agreement(phasors: Phasors, packed: NDArray[Any], cap: float | None = None) -> Floats:
-    """Of (bins, frames, shifts) with each of (takes, bins, bytes), at its best shift, in standard deviations of chance.
-
-    At each frequency the two agree as far as the angle between them stays the same from frame to frame.
-    """
-    known = _UNPACKED.take(packed.swapaxes(0, 1), axis=0).reshape(len(phasors), len(packed), FRAMES)
-    weights = np.square(np.abs(phasors))
-    chance = weights.sum(axis=1, keepdims=True)
-    variance = np.maximum(np.square(chance) - np.square(weights).sum(axis=1, keepdims=True), 0)
-    excess = np.square(np.abs(known @ phasors)) - chance
-    if cap:
-        excess = np.minimum(excess, cap * np.sqrt(variance))
-    return (excess.sum(axis=0) / np.sqrt(variance.sum(axis=0) + 0.01)).max(axis=1)
+def _at_best_shift(phasors: Phasors, known: Packed, cap: float | None = None) -> Floats:
+    """The agreement of (bins, frames, shifts) with each known take."""
+    weights = np.square(np.abs(phasors)).swapaxes(0, 1)[:, :, None]
+    return agreement(unpacked(known) @ phasors, weights, cap).max(axis=1)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from persv.engine import fingerprints
 from persv.engine.fingerprints import Trace
+from persv.engine.speeds import at_any_speed
 from persv.store import Store
 from persv.verdict import Outcome, Reason, Verdict
 from persv.voices.prints import PrintKeeper, Take
@@ -30,12 +31,13 @@ class HeardAudio:
         """Refuse a take that has been heard before. Remember any other that sounds like the person."""
         if verdict.score is None:
             return verdict
-        trace = Trace.of(take.reading.speech)
-        if trace.is_among(self.recall(person_id)):
+        trace, known = Trace.of(take.reading.speech), self.recall(person_id)
+        passed = verdict.outcome is Outcome.ACCEPT  # only then is the dearer search worth its time
+        if trace.is_among(known) or (passed and trace.is_among(known, at_any_speed)):
             # Unusable tries lead to no lockout, so they must not show which recordings would be noticed.
             unusable = verdict.outcome is Outcome.UNUSABLE
             return verdict if unusable else replace(verdict, reason=Reason.HEARD_BEFORE)
-        if verdict.outcome is Outcome.ACCEPT or verdict.score > EVEN_ODDS:
+        if passed or verdict.score > EVEN_ODDS:
             self._store.heard.add(person_id, trace.fingerprint(), *KEPT[verdict.outcome])
         return verdict
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soundfile
+import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -10,14 +11,17 @@ from persv.audio import RATE
 from persv.audio.augment import Conditions
 from persv.audio.files import read_audio
 from persv.engine import fingerprints
-from persv.engine.fingerprints import BINS, FRAMES, LOWEST_BIN, WINDOW, Trace
+from persv.engine.fingerprints import BINS, FRAMES, LOWEST_BIN, WINDOW, Trace, at_same_speed
 from persv.engine.segmenter import Word
 from persv.engine.speech import Speech
+from persv.engine.speeds import at_any_speed
 from persv.verdict import Channel, Outcome
 from speech import Speaker, join
 from visits import CALLS
 
 STRINGS = ["04719", "58263"]
+
+either_search = pytest.mark.parametrize("search", [at_same_speed, at_any_speed])
 
 
 @pytest.fixture(scope="module")
@@ -51,10 +55,11 @@ def words_of(engine, samples, digits):
     return {digit: samples[int(start * RATE) : int(end * RATE)] for digit, start, end in spans}
 
 
-def test_a_take_is_known_only_if_it_was_heard(george, memory, trace):
+@either_search
+def test_a_take_is_known_only_if_it_was_heard(george, memory, trace, search):
     for place, said in enumerate(george):
-        assert trace(*said).is_among(memory)
-        assert not trace(*said).is_among(memory[:place] + memory[place + 1 :])
+        assert trace(*said).is_among(memory, search)
+        assert not trace(*said).is_among(memory[:place] + memory[place + 1 :], search)
 
 
 @settings(max_examples=25)
@@ -73,14 +78,37 @@ def test_digits_from_five_takes_are_known_through_another_channel(engine, george
         assert trace(spliced, "".join(digit for digit, _ in words)).is_among(memory)
 
 
+@settings(max_examples=25)
+@given(speed=st.floats(0.88, 1.12), place=st.integers(0, 19))
+def test_a_change_of_speed_does_not_hide_a_recording(george, memory, trace, speed, place):
+    samples, digits = george[place]
+    played = trace(soxr.resample(samples, RATE * speed, RATE), digits)
+    assert played.is_among(memory, at_any_speed)
+    assert not played.is_among(memory[:place] + memory[place + 1 :], at_any_speed)
+
+
+@pytest.mark.parametrize("channel", ["quiet", "door", "phone"])
+def test_each_digit_may_have_a_speed_of_its_own(engine, george, memory, trace, conditions, channel):
+    rng = np.random.default_rng(2)
+    words = words_of(engine, *george[0])
+    spliced = join([soxr.resample(word, RATE * rng.uniform(0.94, 1.06), RATE) for word in words.values()])
+    assert trace(getattr(conditions, channel)(rng)(spliced, rng), "".join(words)).is_among(memory, at_any_speed)
+
+
+@either_search
+def test_nothing_is_known_to_an_empty_memory(george, trace, search):
+    assert not trace(*george[0]).is_among([], search)
+
+
 def test_three_old_digits_are_not_hidden_by_two_new_ones(engine, george, memory, trace):
     old, new = words_of(engine, *george[0]), words_of(engine, *george[2])
     mixed = join([old["0"], new["4"], old["7"], new["1"], old["9"]])
     assert trace(mixed, "04719").is_among(memory[:2] + memory[3:])
 
 
-def test_copies_of_one_recording_do_not_hide_each_other(george, memory, trace):
-    assert trace(*george[0]).is_among([memory[0]] * 50)
+@either_search
+def test_copies_of_one_recording_do_not_hide_each_other(george, memory, trace, search):
+    assert trace(*george[0]).is_among([memory[0]] * 50, search)
 
 
 BACKGROUNDS = {
@@ -102,21 +130,24 @@ def test_the_same_background_in_two_takes_is_no_replay(engine, george, backgroun
     kept = [each.fingerprint() for each in traces]
     for place, each in enumerate(traces):
         assert not each.is_among(kept[:place] + kept[place + 1 :])
+        assert not each.is_among(kept[:place] + kept[place + 1 :], at_any_speed)
         assert each.is_among(kept)
 
 
-def test_digital_silence_is_no_replay():
+@either_search
+def test_digital_silence_is_no_replay(search):
     words = [Word(digit, 10 * place, 10 * place + 10) for place, digit in enumerate("04719")]
     silence = Trace.of(Speech(np.zeros(0), words, np.zeros(0), np.zeros(RATE)))
-    assert np.isfinite(silence.familiarity([silence.fingerprint()]))
-    assert not silence.is_among([silence.fingerprint()])
+    assert np.isfinite(silence.familiarity([silence.fingerprint()], search))
+    assert not silence.is_among([silence.fingerprint()], search)
 
 
-def test_the_demo_voice_says_each_string_afresh(trace):
+@either_search
+def test_the_demo_voice_says_each_string_afresh(trace, search):
     traces = [trace(read_audio(file), file.stem[-5:]) for file in sorted(CALLS.glob("recordings/alex-*.wav"))]
     assert len(traces) == 11
     for each in traces:
-        assert not each.is_among(other.fingerprint() for other in traces if other is not each)
+        assert not each.is_among((other.fingerprint() for other in traces if other is not each), search)
 
 
 def test_fingerprints_of_another_format_are_passed_over(george, memory, trace):

@@ -1,10 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import soxr
 
 from calls import enrolment_answers
 from persv.access.messages import Ending
 from persv.access.people import Enrolee
+from persv.audio import RATE
 from persv.office import Office
 from persv.site import CONFIG, Site
 from persv.verdict import Channel, Outcome, Reason, Verdict
@@ -53,6 +55,15 @@ def test_a_take_passes_once_and_a_restart_does_not_forget_it(site, voices, fresh
     assert Voices(site).screen("jackson", take, verdict) == Verdict(
         Reason.HEARD_BEFORE, verdict.score, verdict.threshold
     )
+    assert kinds(site) == ["enrolled", "accepted"]
+
+
+@pytest.mark.parametrize("speed", [0.98, 1.002, 1.02])
+def test_a_take_that_passed_does_not_pass_again_at_another_speed(site, voices, fresh, speed):
+    take = fresh()
+    assert voices.screen("jackson", take, PASSED) == PASSED
+    played = voices.read(soxr.resample(take.reading.speech.samples, RATE * speed, RATE), take.digits)
+    assert voices.screen("jackson", played, PASSED).reason is Reason.HEARD_BEFORE
     assert kinds(site) == ["enrolled", "accepted"]
 
 
