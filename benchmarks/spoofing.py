@@ -44,7 +44,7 @@ def measure(part, options, stack: ExitStack) -> None:
 
     match part:
         case "replays":
-            replays.report(sites(held_out) + sites(gsc) + sites(arabic, arabic_bundle()), simulator, 100 // scale)
+            replays.report(sites(held_out) + sites(gsc) + sites(arabic, arabic_bundle()), simulator, 75 // scale)
         case "fresh":
             groups = {
                 "FSDD": (Engine(), held_out),

@@ -11,7 +11,7 @@ from scipy import signal
 
 from persv.audio import RATE
 from persv.verdict import Channel
-from spoofs.speakers import Speaker, at_speed, carried, splice
+from spoofs.speakers import Speaker, at_speed, carried, splice, wavering
 from spoofs.trial_site import Result, TrialSite, share
 
 CLOCK_ERROR = 1e-4  # between the impostor's recorder and player and the site's microphone
@@ -73,8 +73,12 @@ def _attack(site: TrialSite, speaker: Speaker, simulator: Simulator, tries: int)
         yield "Spliced, as MP3 or Opus", _encoded(splice(copied_words, digits, rng), rng), digits
         yield f"Spliced, through a {way}", delivered(splice(copied_words + enrolled_words, digits, rng)), digits
         yield f"Overheard, spliced, through a {way}", delivered(splice(overheard_words, digits, rng)), digits
-        faster = at_speed(splice(copied_words, digits, rng), rng.choice([0.98, 1.02]))
-        yield "Spliced, and 2% faster or slower", delivered(faster), digits
+        for least, most in (0.002, 0.04), (0.04, 0.12):
+            changed = at_speed(splice(copied_words, digits, rng), _speed(least, most, rng))
+            yield f"Spliced, and {least:.1%} to {most:.0%} faster or slower", delivered(changed), digits
+        uneven = splice(copied_words, digits, rng, lambda word: at_speed(word, _speed(0.002, 0.04, rng)))
+        yield "Spliced, each digit at its own speed, 0.2% to 4% off", delivered(uneven), digits
+        yield "Spliced, at a speed that wavers", delivered(wavering(splice(copied_words, digits, rng), rng)), digits
 
     for digits in (speaker.prompt(rng) for _ in range(tries)):
         yield NEVER_HEARD, site.trial(person, delivered(splice(overheard_words, digits, rng)), digits)
@@ -84,6 +88,10 @@ def _attack(site: TrialSite, speaker: Speaker, simulator: Simulator, tries: int)
     for _ in range(tries):
         for row, samples, digits in trials():
             yield row, site.trial(person, samples, digits)
+
+
+def _speed(least: float, most: float, rng: np.random.Generator) -> float:
+    return 1 + rng.choice([-1, 1]) * rng.uniform(least, most)
 
 
 def _encoded(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:

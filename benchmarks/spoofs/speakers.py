@@ -1,5 +1,6 @@
 """Real speakers' takes, dealt into strings so that none is said twice, and audio cut up and joined again."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import material
@@ -12,6 +13,7 @@ from persv.verdict import Channel
 
 TUNED_ON = ("fsdd-george", "fsdd-jackson", "fsdd-lucas")  # and the other Arabic fold
 LENGTH = 5
+WAVER, WAVERS_A_SECOND = 0.02, (1.5, 3)
 
 
 @dataclass(frozen=True)
@@ -65,14 +67,25 @@ def join(words: list[tuple[str, np.ndarray]], rng: np.random.Generator) -> Said:
     return Said(np.concatenate([*parts, np.zeros(2400)]), "".join(digit for digit, _ in words), spans)
 
 
-def splice(words: list[tuple[str, np.ndarray]], digits: str, rng: np.random.Generator) -> np.ndarray:
+def splice(
+    words: list[tuple[str, np.ndarray]], digits: str, rng: np.random.Generator, alter: Callable = np.asarray
+) -> np.ndarray:
     """The digits, each from any take of it among `words`."""
     pools = [[each for each in words if each[0] == digit] for digit in digits]
-    return join([pool[rng.integers(len(pool))] for pool in pools], rng).samples
+    chosen = [pool[rng.integers(len(pool))] for pool in pools]
+    return join([(digit, alter(word)) for digit, word in chosen], rng).samples
 
 
 def at_speed(samples: np.ndarray, speed: float) -> np.ndarray:
     return soxr.resample(samples, RATE * speed, RATE)
+
+
+def wavering(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """At a speed that swings to either side of the true one, as a worn tape's does. No one speed undoes it."""
+    steps, period = np.arange(len(samples)), RATE / rng.uniform(*WAVERS_A_SECOND)
+    places = steps + WAVER * period / (2 * np.pi) * np.sin(2 * np.pi * (steps / period + rng.random()))
+    fine = soxr.resample(samples, RATE, 4 * RATE)
+    return np.interp(4 * places, np.arange(len(fine)), fine)
 
 
 def carried(simulator: material.Simulator, samples: np.ndarray, channel: Channel | str) -> np.ndarray:

@@ -10,7 +10,6 @@ from material import Simulator, print_table
 from persv import clock
 from persv.access.lockouts import Scope
 from persv.access.records import Topic
-from persv.doorkeeper import DOOR_MEMORY
 from spoofs.speakers import Speaker, carried, splice
 from spoofs.trial_site import TrialSite
 
@@ -42,7 +41,7 @@ def _night(site: TrialSite, stranger: Speaker, simulator: Simulator, wary: bool)
             door, own = store.lockouts.of(Scope.DOOR_PAUSE, "main"), store.lockouts.of(Scope.DOOR, person.id)
             now = max(now + TRY, door.locked_until or now, own.locked_until or now)
             if wary and door.failures == limits.door_failures - 1:
-                now += DOOR_MEMORY
+                now += site.site.backoff.memory
             if opened or now > dusk + NIGHT or (wary and own.failures == limits.failures - 1):
                 break
             digits = stranger.prompt(rng)
