@@ -1,3 +1,5 @@
+import os
+import signal
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -7,13 +9,18 @@ from hypothesis import settings
 
 from needs import need
 from persv import clock
-from persv.cli import main
+from persv.cli import BLAS_THREAD_SETTINGS, main
 from persv.office import Office
 from persv.site import Site
 from postgres import postgres_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# For the processes that tests run in and start. Threads would only fight over the cores, and a shell that runs pytest in
+# the background would have them all ignore Ctrl+C.
+os.environ.update(dict.fromkeys(BLAS_THREAD_SETTINGS, "1"))
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
