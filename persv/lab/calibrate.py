@@ -28,6 +28,8 @@ MAX_SPEAKERS = 40
 SITTINGS = 3  # of each speaker, on each channel, each with its own enrolment
 MIN_PAIRS, ENOUGH_PAIRS = 6, 40
 FOLDS, PARTITIONS = 3, 2  # models of half the speakers are so much weaker that their thresholds shut people out
+# Same-sex impostors against models of 15 Arabic speakers, beside those against the English models.
+FEW_SHIFT, FEW_WIDENING = 1.5, 1.45
 SEED = 6
 
 Calibrations = dict[str, dict[str, Calibration]]  # by system, then channel
@@ -78,7 +80,7 @@ class Calibrator:
     def _calibrate(
         self, panels: Sequence[Panel], systems: Sequence[str], stage: str, borrow: bool = False
     ) -> Calibrations:
-        """With few voices, `borrow` the English weights, and go no lower than the English thresholds."""
+        """With few voices, `borrow` the English weights, and keep a margin above the English thresholds."""
         members = [[s for s in self._takes if s in panel.speakers][:MAX_SPEAKERS] for panel in panels]
         pairs = [list(permutations(own, 2)) for own in members]
         alike = [[(a, b) for a, b in own if self._sexes[a] == self._sexes[b]] for own in pairs]
@@ -123,7 +125,9 @@ def _fit(
     else:
         weights, offset = (paper_weights(*flat), 0.0) if recipe.paper else likelihood_ratio_weights(*flat)
     fused = impostors @ weights + offset
-    tail = Tail.of(fused).at_least(lent.impostors) if lent else Tail.of(fused)
+    tail = Tail.of(fused)
+    if lent:  # a few speakers who happen to differ would set it far too low
+        tail = tail.at_least(Tail(lent.impostors.median + FEW_SHIFT, lent.impostors.spread * FEW_WIDENING))
     persistence = float(np.clip(1 - fused.var(axis=1, ddof=1).mean() / fused.var(), 0.5, 1))
     calibration = Calibration(weights, offset, tail, persistence)
     # The paper has one threshold for all speakers (3.25).
