@@ -75,7 +75,7 @@ def _attack(site: TrialSite, speaker: Speaker, simulator: Simulator, tries: int)
         yield f"Overheard, spliced, through a {way}", delivered(splice(overheard_words, digits, rng)), digits
         for least, most in (0.002, 0.04), (0.04, 0.12):
             changed = at_speed(splice(copied_words, digits, rng), _speed(least, most, rng))
-            yield f"Spliced, and {least:.1%} to {most:.0%} faster or slower", delivered(changed), digits
+            yield f"Spliced, and {100 * least:g}% to {100 * most:g}% faster or slower", delivered(changed), digits
         uneven = splice(copied_words, digits, rng, lambda word: at_speed(word, _speed(0.002, 0.04, rng)))
         yield "Spliced, each digit at its own speed, 0.2% to 4% off", delivered(uneven), digits
         yield "Spliced, at a speed that wavers", delivered(wavering(splice(copied_words, digits, rng), rng)), digits
