@@ -17,8 +17,8 @@ from postgres import postgres_server
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-# For the processes that tests run in and start. Threads would only fight over the cores, and a shell that runs pytest in
-# the background would have them all ignore Ctrl+C.
+# For the processes that tests run in and start. Threads would only fight over the cores, and a shell that runs pytest
+# in the background would have them all ignore Ctrl+C.
 os.environ.update(dict.fromkeys(BLAS_THREAD_SETTINGS, "1"))
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
