@@ -19,6 +19,6 @@ def test_the_demo_runs_from_the_wheel_in_another_folder(tmp_path):
 
     assert python("-c", "from persv import shipped; print(shipped.PROMPTS)").startswith(str(tmp_path))
     calls, _, summary = python("-m", "persv", "demo").partition("Summary")
-    assert calls.partition("replays")[2].count("as alex, reject: not the digits that were asked for") == 3
+    assert calls.partition("replays")[2].count("as alex, reject: a recording") == 2  # and then Alex is locked out
     assert [line.split()[-1] for line in summary.strip().splitlines()] == ["enrolled", "admitted", "refused", "refused"]
     assert not (tmp_path / "site").exists()

@@ -75,7 +75,7 @@ def test_a_speaker_enrols_and_is_admitted_but_a_stranger_and_a_replay_are_not(sh
     assert {(each["person_id"], each["keyed"], each["admitted"]) for each in (first, second, third)} == {
         ("alice", True, False)
     }
-    assert (replay["channel"], replay["reason"]) == ("door", "wrong-words")
+    assert (replay["channel"], replay["reason"]) == ("door", "heard-before")
 
 
 def test_the_kiosk_does_not_hear_its_own_prompt(site, room, start, tmp_path):
