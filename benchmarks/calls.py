@@ -4,8 +4,8 @@ Each call hears the whole welcome, says a name and the digits that it heard, and
 first. As one ends, another begins. It needs Linux.
 
     python benchmarks/calls.py audiosocket --at-once 200 --calls 5000    # about ten minutes
-    python benchmarks/calls.py sip --at-once 100 --calls 1000
-    python benchmarks/calls.py sip --at-once 100 --calls 1000 --loss 0.05 --jitter 0.06
+    python benchmarks/calls.py sip --at-once 100 --calls 600
+    python benchmarks/calls.py sip --at-once 100 --calls 400 --loss 0.05 --jitter 0.06
 """
 
 import argparse
