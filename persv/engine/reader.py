@@ -44,18 +44,21 @@ class Reader:
                 return second
         return found
 
-    def read(self, samples: Floats, prompt: str, named: bool = False) -> Reading:
-        """Find the prompt in 8 kHz samples. Speech before it is the name if `named`; other speech is ignored."""
+    def read(self, samples: Floats, prompt: str, named: bool = False, live: bool = False) -> Reading:
+        """Find the prompt in 8 kHz samples. Speech before it is the name if `named`; other speech is ignored.
+
+        If `live`, the speaker may have more to say, and the reading tells whether they have `finished`.
+        """
         if not 0 < len(prompt) <= MAX_PROMPT or not set(prompt) <= set(DIGITS):
             raise PersvError(f"a prompt must be 1 to {MAX_PROMPT} digits, not {prompt[: 2 * MAX_PROMPT]!r}")
         heard = self._listen(samples)
-        reading = self._read(heard, prompt, named)
+        reading = self._read(heard, prompt, named, live)
         if named and not reading.problem:  # the loudest sound may be the name, and no misfit would show its loss
             return reading
         burst = find_burst(heard.spectrum)
         if not burst or (reading.complete and _covers(reading.speech.words, burst.loudest)):
             return reading
-        second = self._read(self._listen(burst.removed_from(heard.samples)), prompt, named)
+        second = self._read(self._listen(burst.removed_from(heard.samples)), prompt, named, live)
         if second.problem not in (None, Reason.WRONG_WORDS) or _covers(second.speech.words, burst.loudest):
             return reading
         better = second.complete or sum(second.misfits) < CLEARLY_BETTER * sum(reading.misfits)
@@ -67,14 +70,16 @@ class Reader:
             return Transcript([], 0, problem)
         return transcript.of(self.bundle.segmenter, heard.scores)
 
-    def _read(self, heard: _Heard, prompt: str, named: bool) -> Reading:
+    def _read(self, heard: _Heard, prompt: str, named: bool, live: bool) -> Reading:
         alignment = self.bundle.segmenter.align(heard.scores, prompt)
         name = names.find_name(alignment.units[: alignment.words[0].start if named and alignment.words else 0])
         misfits = gate.misfits(heard.scores, alignment)
         problem = quality.problem(heard.samples, heard.spectrum, heard.scores, len(prompt))
         if not problem and not alignment.words:
             problem = Reason.TOO_SHORT
-        finished = not problem and reaches_the_end(self.bundle.segmenter, heard.scores, alignment.words, misfits)
+        finished = not live or (
+            not problem and reaches_the_end(self.bundle.segmenter, heard.scores, alignment.words, misfits)
+        )
         if not problem and not gate.fits_anyone(misfits):
             problem = Reason.WRONG_WORDS
         if not problem and named and not name.stop:

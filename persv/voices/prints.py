@@ -34,7 +34,7 @@ class Take:
 
     @classmethod
     def read(cls, engine: Engine, samples: Floats, digits: str, named: bool) -> "Take":
-        return cls(samples, digits, named, engine.read(samples, digits, named))
+        return cls(samples, digits, named, engine.read(samples, digits, named, live=True))
 
 
 @dataclass(frozen=True)
