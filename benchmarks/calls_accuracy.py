@@ -12,10 +12,10 @@ from calls_speech import RATE, TUNED_ON, Talker, talkers
 from material import Simulator, arguments, np, print_table, takes
 
 from persv.engine import Engine, Reading
-from persv.listening import listen
 from persv.models.error_rates import equal_error_rate
 from persv.settings import DialogueSettings
 from persv.verdict import Channel, Outcome
+from persv.visits.listening import listen
 from persv.voices import Take
 
 PACKET = RATE // 50

@@ -7,12 +7,12 @@ from papers_trials import Trials
 
 from persv.audio.files import read_audio
 from persv.engine import Engine
+from persv.formats.tables import read_table
 from persv.lab.corpus import read_recordings
 from persv.lab.evaluate import read_trials
 from persv.lab.progress import silently
 from persv.lab.sexes import sexes
 from persv.models.error_rates import false_rejects_at
-from persv.tables import read_table
 
 SETS = {"fsdd": ("English", 30), "gsc": ("English", 8), "arabic-a": ("Arabic", 12), "arabic-b": ("Arabic", 12)}
 SYSTEMS = ("default", "per", "pi", "pd", "ap")

@@ -101,14 +101,14 @@ def serve(folder: Path) -> Figures:
     from persv.access.entrance import Entrance
     from persv.access.messages import Ending
     from persv.audio.files import read_audio
-    from persv.documents import read_document
     from persv.doors import SimulatedDoor
+    from persv.formats.documents import read_document
     from persv.lines.playback import PlaybackLine
     from persv.lines.script import Script
     from persv.site import Site
     from persv.store.schema import heard
     from persv.verdict import Channel
-    from persv.visit import Visit
+    from persv.visits.visit import Visit
     from persv.voices import Voices
 
     site = Site(folder)

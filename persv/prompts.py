@@ -11,8 +11,8 @@ from persv.access.phrases import Label, Phrase
 from persv.arrays import Floats
 from persv.audio import RATE
 from persv.audio.files import read_audio
-from persv.documents import read_document
 from persv.errors import PersvError
+from persv.formats.documents import read_document
 
 GAP_BEFORE_DIGIT = np.zeros(RATE // 4, dtype=np.float32)
 

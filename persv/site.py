@@ -11,15 +11,15 @@ import platformdirs
 
 from persv import shipped
 from persv.access.lockouts import Backoff
-from persv.documents import read_document
 from persv.errors import PersvError
+from persv.formats.documents import read_document
+from persv.formats.whole_files import write_whole
 from persv.settings import SHIPPED, Settings
 from persv.store import Store
 from persv.store.retention import tidy_unattended
 from persv.store.staging import Staging
 from persv.store.store import DATABASE
 from persv.store.vault import KEY_BYTES
-from persv.whole_files import write_whole
 
 CONFIG = "config.yaml"
 KEY = "site.key"
@@ -107,7 +107,7 @@ class Site(SiteFiles):
         self._resources.close()
 
     def _announce_records(self) -> None:
-        from persv.events import Announcer
+        from persv.network.events import Announcer
 
         announcer = self._resources.enter_context(closing(Announcer(self.settings.events)))
         self.store.audit.listeners.append(lambda record: announcer.announce(record.as_json()))

@@ -10,7 +10,7 @@ import numpy as np
 import soundfile
 
 from persv.audio import RATE
-from persv.tables import read_table
+from persv.formats.tables import read_table
 
 DIGIT_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 

@@ -1,9 +1,9 @@
 from persv.access.records import ALARMS, Entry, Record, Topic
 from persv.access.refusals import Refusal
-from persv.advice import advise
 from persv.office import Office
 from persv.office.alarms import MOST_OF_A_KIND
 from persv.verdict import Reason
+from persv.wording.advice import advise
 
 
 def test_no_flood_of_lockouts_hides_duress(either_site):

@@ -2,8 +2,8 @@ import traceback
 
 import pytest
 
-from persv.documents import read_document
 from persv.errors import PersvError
+from persv.formats.documents import read_document
 from persv.settings import Settings
 
 

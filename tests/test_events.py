@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 
 from broker import Broker
-from persv import events
 from persv.errors import PersvError
-from persv.events import Announcer
+from persv.network import events
+from persv.network.events import Announcer
 from persv.settings.events import EventSettings
 from waiting import wait_until
 

@@ -6,8 +6,8 @@ import pytest
 from persv.access.messages import HungUp, Key, Silence
 from persv.audio import RATE
 from persv.engine import Engine
-from persv.listening import listen
 from persv.settings import DialogueSettings
+from persv.visits.listening import listen
 from persv.voices import Take
 from speech import Speaker
 

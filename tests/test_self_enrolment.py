@@ -6,8 +6,8 @@ from persv.access.credentials import Kind
 from persv.access.entrance import Entrance
 from persv.access.messages import Compare, Ending
 from persv.access.records import Topic
-from persv.documents import read_document
 from persv.errors import PersvError
+from persv.formats.documents import read_document
 from persv.lines.script import Script
 from sql import records
 from visits import CALLS, enrol_alex, visit

@@ -3,9 +3,9 @@ import yaml
 
 from persv import shipped
 from persv.access.people import new_person
-from persv.documents import read_document
 from persv.engine.calibration import FIRST_TRY_SHARE, RETRY_SHARE
 from persv.errors import PersvError
+from persv.formats.documents import read_document
 from persv.settings import MAX_TRIES, Settings
 from persv.site import CONFIG, DATABASE, KEY, Site
 

@@ -1,8 +1,8 @@
 import pytest
 
-from persv import tables
 from persv.errors import PersvError
-from persv.tables import read_table, write_table
+from persv.formats import tables
+from persv.formats.tables import read_table, write_table
 
 COLUMNS = ["file", "speaker", "text"]
 

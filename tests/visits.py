@@ -10,7 +10,7 @@ from persv.lines.playback import PlaybackLine
 from persv.lines.script import Script
 from persv.office import Office
 from persv.ui.call import play_call
-from persv.visit import Visit
+from persv.visits.visit import Visit
 from persv.voices import Voices
 
 CALLS = Path(demo.__file__).parent

@@ -15,8 +15,8 @@ import soundfile
 from persv.audio import RATE
 from persv.engine.bundle import ENGLISH, ENGLISH_PHONEMES, Bundle, Supplement
 from persv.engine.recipes import PHONEME_SYSTEMS
+from persv.formats.tables import write_table
 from persv.lab.train import Material, train, train_supplement
-from persv.tables import write_table
 from persv.ui.progress import track
 
 LEXICON = Path(pocketsphinx.get_model_path()) / "en-us/cmudict-en-us.dict"

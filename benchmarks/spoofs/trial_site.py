@@ -18,7 +18,7 @@ from persv.doors import SimulatedDoor
 from persv.office import Office
 from persv.site import CONFIG, Site
 from persv.verdict import Channel, Outcome, Reason, Verdict
-from persv.visit import Visit
+from persv.visits.visit import Visit
 from persv.voices import Take, Voices
 from spoofs.speakers import Speaker
 

@@ -33,7 +33,7 @@ from persv.cli import (
 )
 from persv.cli.sections import Sections
 from persv.errors import PersvError
-from persv.text import printable
+from persv.formats.text import printable
 
 BLAS_THREAD_SETTINGS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 OBJECTS_PER_COLLECTION = 50_000

@@ -9,7 +9,7 @@ from persv.cli.inputs import RECORD_NUMBER
 from persv.cli.output import print_list, say
 from persv.cli.site import json_option, open_office, open_site
 from persv.clock import show_second
-from persv.reasons import explain, record_as_json
+from persv.wording.records import explain, record_as_json
 
 if TYPE_CHECKING:
     from persv.site import Site

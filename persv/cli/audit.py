@@ -18,9 +18,9 @@ from persv.cli.inputs import RECORD_NUMBER, file_or_stdout, output_argument
 from persv.cli.output import progress, remark, say
 from persv.cli.site import columns, json_option, open_office, open_site
 from persv.errors import PersvError
-from persv.json_text import to_json, write_json_list
-from persv.reasons import explain, outcome, record_as_json
-from persv.text import counted, one_line
+from persv.formats.json_text import to_json, write_json_list
+from persv.formats.text import counted, one_line
+from persv.wording.records import explain, outcome, record_as_json
 
 if TYPE_CHECKING:
     from persv.site import Site
@@ -65,8 +65,8 @@ def list_records(last: int, everything: bool, follow: bool, as_json: bool, **fil
 @json_option
 def show(number: int, as_json: bool) -> None:
     """Show one record in full, with what to do about it."""
-    from persv.advice import advise
     from persv.store import AuditFilter
+    from persv.wording.advice import advise
 
     found = open_site().store.audit.latest(AuditFilter(after_id=number - 1, before_id=number + 1))
     if not found:

@@ -7,7 +7,7 @@ import click
 
 from persv.access.records import ALARMS, Topic
 from persv.cli.inputs import moment
-from persv.text import printable
+from persv.formats.text import printable
 
 if TYPE_CHECKING:
     from persv.site import Site

@@ -11,7 +11,7 @@ from persv.access.credentials import Kind
 from persv.cli.inputs import file_or_stdout, moment, new_secret, people_argument
 from persv.cli.output import print_list, remark, say
 from persv.cli.site import json_option, open_office
-from persv.text import counted
+from persv.formats.text import counted
 
 LASTING_KINDS = [kind.value for kind in Kind if kind is not Kind.ENROLMENT]
 

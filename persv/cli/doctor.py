@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from persv.cli.site import json_option
-from persv.text import printable
+from persv.formats.text import printable
 
 if TYPE_CHECKING:
     from persv.doctor import Finding

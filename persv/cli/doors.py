@@ -9,7 +9,7 @@ from persv.access.lockouts import Scope, Strikes
 from persv.cli.inputs import people_argument
 from persv.cli.output import print_list, remark, say
 from persv.cli.site import json_option, open_office, open_site
-from persv.json_text import to_json
+from persv.formats.json_text import to_json
 
 if TYPE_CHECKING:
     from persv.office.doors import DoorState

@@ -7,8 +7,8 @@ from persv.cli.site import columns
 from persv.engine import Explanation, Reading
 from persv.engine.gate import MAX_SHORTFALL, MAX_STRAIN
 from persv.engine.verifier import MIN_PROMPT
-from persv.explanations import EXPLANATIONS
 from persv.verdict import Outcome, Reason, Verdict
+from persv.wording.verdicts import EXPLANATIONS
 
 RESULTS = {True: "passed", False: "failed", None: "not judged"}
 KEY = f"""\

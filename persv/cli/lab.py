@@ -11,9 +11,9 @@ import click
 from persv.cli.paths import FILE, FOLDER, check_writable
 from persv.cli.site import json_option
 from persv.errors import PersvError
-from persv.explanations import EXPLANATIONS
-from persv.text import printable
+from persv.formats.text import printable
 from persv.verdict import Channel, Outcome
+from persv.wording.verdicts import EXPLANATIONS
 
 if TYPE_CHECKING:
     from persv.lab.evaluate import Result
@@ -45,8 +45,8 @@ def evaluate(
 ) -> None:
     """Enrol and score a trial folder as the door would."""
     from persv.engine import Engine
+    from persv.formats.tables import write_table
     from persv.lab.evaluate import evaluate, summarise
-    from persv.tables import write_table
     from persv.ui.progress import track
 
     _check_outputs([path for path in (scores, report) if path], folder)

@@ -12,9 +12,9 @@ from persv.access.refusals import Refusal
 from persv.cli.inputs import dated, person_argument
 from persv.cli.output import print_list, say
 from persv.cli.site import columns, json_option, open_site
-from persv.json_text import to_json
-from persv.reasons import REFUSALS, enrolment_words, explain, outcome
-from persv.text import counted
+from persv.formats.json_text import to_json
+from persv.formats.text import counted
+from persv.wording.records import REFUSALS, enrolment_words, explain, outcome
 
 if TYPE_CHECKING:
     from persv.office.directory import Summary

@@ -8,8 +8,8 @@ from typing import TypeVar
 import click
 
 from persv.cli.site import columns
-from persv.json_text import write_json_list
-from persv.text import printable
+from persv.formats.json_text import write_json_list
+from persv.formats.text import printable
 
 T = TypeVar("T")
 

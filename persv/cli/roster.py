@@ -8,8 +8,8 @@ from persv.cli.inputs import file_or_stdout, output_argument, person_argument
 from persv.cli.output import remark, say
 from persv.cli.paths import FILE
 from persv.cli.site import columns, open_office
-from persv.json_text import to_json
-from persv.text import counted
+from persv.formats.json_text import to_json
+from persv.formats.text import counted
 
 
 @click.command("import")

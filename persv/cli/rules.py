@@ -10,8 +10,8 @@ from persv.cli.inputs import dated, names
 from persv.cli.output import print_list, say
 from persv.cli.site import json_option, open_office, open_site
 from persv.errors import PersvError
-from persv.reasons import group_words
-from persv.text import counted
+from persv.formats.text import counted
+from persv.wording.records import group_words
 
 if TYPE_CHECKING:
     from persv.office import Office

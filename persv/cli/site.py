@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from persv.cli.inputs import own_password
-from persv.text import one_line, printable
+from persv.formats.text import one_line, printable
 from persv.verdict import Channel
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from persv.cli.paths import FILE, FOLDER, check_writable
-from persv.text import printable
+from persv.formats.text import printable
 
 MAX_NAMED = 50
 FEWEST_SAFE, ENOUGH = 12, 40  # speakers who set the thresholds

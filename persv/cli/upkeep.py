@@ -5,8 +5,8 @@ import click
 from persv import clock
 from persv.cli.output import say
 from persv.cli.site import columns, json_option, open_office
-from persv.json_text import to_json
-from persv.text import counted
+from persv.formats.json_text import to_json
+from persv.formats.text import counted
 
 
 @click.command()

@@ -7,9 +7,9 @@ import click
 
 from persv.cli.site import channel_option, json_option, open_site
 from persv.errors import PersvError
-from persv.explanations import describe
-from persv.text import parse_digits
+from persv.formats.text import parse_digits
 from persv.verdict import Channel, Outcome
+from persv.wording.verdicts import describe
 
 EXIT_CODES = {Outcome.ACCEPT: 0, Outcome.REJECT: 1, Outcome.UNUSABLE: 3}
 

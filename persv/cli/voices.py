@@ -6,8 +6,8 @@ import click
 
 from persv.access.people import Enrolee
 from persv.cli.site import open_office, replace_option
-from persv.explanations import EXPLANATIONS
-from persv.text import printable
+from persv.formats.text import printable
+from persv.wording.verdicts import EXPLANATIONS
 
 
 @click.command()
@@ -29,8 +29,8 @@ def enrol(person_id: str, table: Path | None, consent: str | None, no_name: bool
     keypad = site.store.people.get(person_id).keypad
     enrolee = Enrolee(person_id, not no_name, replace, office.operator)
     if table:
-        from persv.table_enrolment import enrol_from_table
         from persv.voices import Voices
+        from persv.voices.from_table import enrol_from_table
 
         done = enrol_from_table(Voices(site), enrolee, table, printable(consent))
         for where, problem in done.skipped.items():

@@ -8,9 +8,9 @@ import numpy as np
 from persv.doctor.patient import Concern, Patient, Skipped
 from persv.doors import connect_door
 from persv.errors import PersvError
-from persv.events import Announcer
 from persv.lines.devices import NO_DEVICE, Loudspeaker, Microphone
 from persv.lines.portaudio import BLOCK_SECONDS
+from persv.network.events import Announcer
 
 LISTEN_SECONDS = 0.5
 

@@ -6,9 +6,9 @@ import shutil
 import stat
 
 from persv.doctor.patient import Concern, Patient
-from persv.documents import read_document
 from persv.engine import Engine
 from persv.errors import PersvError
+from persv.formats.documents import read_document
 from persv.prompts import Prompts
 from persv.settings import Settings
 from persv.site import CONFIG, KEY, SiteFiles, read_key

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from persv.documents import read_document
 from persv.errors import PersvError
+from persv.formats.documents import read_document
 from persv.settings import Settings
 from persv.site import CONFIG, read_key
 from persv.store import Store

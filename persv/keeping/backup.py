@@ -7,6 +7,8 @@ from pathlib import Path
 from persv import clock
 from persv.access.records import Entry, Topic
 from persv.errors import PersvError
+from persv.formats.text import counted
+from persv.formats.whole_files import whole_file
 from persv.keeping.archive import MAGIC, Archive, Manifest, Piece, write_archive
 from persv.keeping.own_files import OwnFiles
 from persv.keeping.rows import Batch, count_rows, read_all
@@ -16,8 +18,6 @@ from persv.site import Site, folder_errors
 from persv.store import Store, schema
 from persv.store.audit import HEAD
 from persv.store.chain import Link
-from persv.text import counted
-from persv.whole_files import whole_file
 
 
 def back_up(site: Site, path: Path, operator: str, track: Track = silently) -> Manifest:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import yaml
 
-from persv.documents import read_document
 from persv.errors import PersvError
+from persv.formats.documents import read_document
 from persv.settings import SQLITE, Settings
 
 _PLAIN = re.compile(r"\w[\w./-]*")

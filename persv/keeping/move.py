@@ -18,8 +18,9 @@ from pathlib import Path
 from sqlalchemy import delete, select
 
 from persv.access.records import Entry, Topic
-from persv.documents import read_document
 from persv.errors import PersvError
+from persv.formats.documents import read_document
+from persv.formats.whole_files import write_whole
 from persv.keeping.config_text import with_setting
 from persv.keeping.rows import TABLES, Batch, Tally, count_rows, read_all, replace_all
 from persv.lab.progress import Track, silently
@@ -29,7 +30,6 @@ from persv.store import Store, schema
 from persv.store.database import MOVED_TO
 from persv.store.staging import Staging, remove_database
 from persv.store.store import DATABASE
-from persv.whole_files import write_whole
 
 # In the table `state`. The first two hold the same token, and so tell the copy that this move made from any other.
 LEFT, ARRIVED, EMPTIED = "move-left", "move-arrived", "move-emptied"

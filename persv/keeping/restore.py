@@ -13,6 +13,7 @@ from tempfile import TemporaryFile
 
 from persv.access.records import Entry, Topic
 from persv.errors import PersvError
+from persv.formats.whole_files import write_whole
 from persv.keeping.archive import Archive, Manifest, Piece
 from persv.keeping.config_text import database_url
 from persv.keeping.own_files import EARLIER, stage_files
@@ -31,7 +32,6 @@ from persv.store.sqlite import SQLite
 from persv.store.staging import Staging
 from persv.store.store import DATABASE, ERASURES
 from persv.store.vault import Vault
-from persv.whole_files import write_whole
 
 Confirm = Callable[[Manifest, Condition], None]  # raises, to stop the restore
 

@@ -11,9 +11,9 @@ from typing import Protocol, TypeVar
 from persv.arrays import Floats
 from persv.audio.files import read_audio
 from persv.errors import PersvError
+from persv.formats.tables import Row, read_table
 from persv.lab.lexicon import Lexicon
 from persv.lab.progress import Track
-from persv.tables import Row, read_table
 
 HELD_BACK_SHARE = 0.2
 MIN_HELD_BACK = 4

@@ -12,10 +12,10 @@ from persv.arrays import Floats
 from persv.audio.files import read_audio
 from persv.engine import Engine, Reading, Voiceprint
 from persv.errors import PersvError
+from persv.formats.tables import Row, read_table
 from persv.lab.corpus import blaming
 from persv.lab.progress import Track, silently
 from persv.models.error_rates import equal_error_rate, false_rejects_at
-from persv.tables import Row, read_table
 from persv.verdict import Channel, Outcome, Reason, Verdict
 
 LABELS = ("target", "impostor", "replay")

@@ -14,7 +14,7 @@ import numpy as np
 from persv.arrays import Ints
 from persv.engine.grammar import DIGITS
 from persv.errors import PersvError
-from persv.text import read_text
+from persv.formats.text import read_text
 
 ENGLISH_DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 ENGLISH_WORDS = dict(zip(ENGLISH_DIGITS, DIGITS, strict=True)) | {"oh": "0"}

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from persv.documents import Document
+from persv.formats.documents import Document
 from persv.verdict import Channel
 
 MAX_STEPS = 200

@@ -12,10 +12,10 @@ from persv.access.records import Entry, Topic
 from persv.access.refusals import Refusal
 from persv.access.rules import standing
 from persv.errors import PersvError
+from persv.formats.tables import write_spreadsheet
 from persv.office.desk import Desk
 from persv.office.directory import Directory
 from persv.office.files import text_file
-from persv.tables import write_spreadsheet
 
 
 class CredentialDesk(Desk):

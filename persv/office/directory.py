@@ -11,11 +11,11 @@ from persv.access.people import Person
 from persv.access.records import Record, Topic
 from persv.access.refusals import Refusal
 from persv.access.rules import standing
+from persv.formats.text import folded
 from persv.office.desk import existing
 from persv.site import Site
 from persv.store import AuditFilter
 from persv.store.people import History
-from persv.text import folded
 
 ACTIVE = "active"
 

@@ -33,7 +33,7 @@ class DoorDesk(Desk):
             return [self._state(door) for door in self._site.settings.doors.values()]
 
     def unlock(self, name: str, despite_lockdown: bool = False) -> DoorSettings:
-        from persv.site_doors import open_door
+        from persv.doors.at_site import open_door
 
         settings = self._site.settings.door_called(name)
         with closing(open_door(self._site, settings)) as door:

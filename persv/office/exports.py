@@ -9,13 +9,13 @@ from typing import IO
 
 from persv.access.records import Record, Topic
 from persv.clock import show_second
-from persv.json_text import to_json, write_json_list
+from persv.formats.json_text import to_json, write_json_list
+from persv.formats.tables import write_spreadsheet
 from persv.office.desk import Desk
 from persv.office.directory import Directory
 from persv.office.files import private_file, text_file
-from persv.reasons import record_as_json
 from persv.store import AuditFilter
-from persv.tables import write_spreadsheet
+from persv.wording.records import record_as_json
 
 _FIRST = "id", "at", "local_time", "kind", "person_id", "door", "admitted", "explanation"
 AUDIT_COLUMNS = (*_FIRST, *(each.name for each in fields(Record) if each.name not in _FIRST), "alarm")

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import IO
 
 from persv.errors import PersvError
+from persv.formats.whole_files import whole_file
 from persv.site import CONFIG, KEY, Site
 from persv.store.store import ANCHOR, DATABASE, ERASURES
-from persv.whole_files import whole_file
 
 SITE_FILES = CONFIG, KEY, DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", ANCHOR, ERASURES
 EXPORT_SUFFIXES = ".csv", ".json", ".zip"  # which nothing else in a site's folder has

@@ -6,13 +6,13 @@ from pathlib import Path
 from persv.access.people import Person
 from persv.access.records import Entry, Topic
 from persv.errors import PersvError
+from persv.formats.tables import write_spreadsheet
+from persv.formats.text import counted
 from persv.office.desk import Desk
 from persv.office.files import text_file
 from persv.office.people import describe_change
 from persv.office.roster_file import COLUMNS, cells_of, read_roster
 from persv.office.roster_plan import Plan, Planner
-from persv.tables import write_spreadsheet
-from persv.text import counted
 
 
 class RosterDesk(Desk):

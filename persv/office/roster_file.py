@@ -11,7 +11,7 @@ from pathlib import Path
 from persv import clock
 from persv.access.people import Person
 from persv.errors import PersvError
-from persv.tables import Row, Sheet, heading, read_sheet, unguarded
+from persv.formats.tables import Row, Sheet, heading, read_sheet, unguarded
 
 MAX_ROWS = 50_000
 COLUMNS = "id", "name", "keypad", "groups", "from", "until", "suspended", "enrolled"

@@ -9,10 +9,10 @@ from persv import clock
 from persv.access.people import Person, new_person, random_keypad
 from persv.access.rules import DEFAULT_GROUP
 from persv.errors import PersvError
+from persv.formats.tables import Row, Sheet
+from persv.formats.text import counted, folded
 from persv.office.people import checked, describe_change
 from persv.office.roster_file import CellReader, check_not_mangled
-from persv.tables import Row, Sheet
-from persv.text import counted, folded
 
 EXAMPLES = 3
 

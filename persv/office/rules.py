@@ -11,7 +11,7 @@ from persv.access.records import Topic
 from persv.access.rules import Group
 from persv.errors import PersvError
 from persv.office.desk import Desk, existing, spelled
-from persv.reasons import group_words
+from persv.wording.records import group_words
 
 _RULE_NAME = re.compile(r"\w[\w .&'()+-]{0,63}")  # with nothing that separates names in a list
 

@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, SecretStr, field_validator, model_validator
 
-from persv.documents import Document
 from persv.errors import PersvError
+from persv.formats.documents import Document
 from persv.settings.doors import DoorSettings
 from persv.settings.events import EventSettings
 from persv.settings.telephone import TelephoneSettings

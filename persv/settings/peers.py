@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, SecretStr
 
-from persv.documents import Document
+from persv.formats.documents import Document
 
 NO_BROKER = "none"
 

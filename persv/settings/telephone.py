@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, IPvAnyAddress, PlainSerializer, PlainValidator, model_validator
 
-from persv.documents import Document
+from persv.formats.documents import Document
 from persv.settings.doors import DoorName
 from persv.settings.peers import Secret
 

@@ -13,13 +13,13 @@ from persv import clock
 from persv.access.lockouts import CLOCK_SLACK
 from persv.access.records import Entry, Record, Topic
 from persv.errors import PersvError
+from persv.formats.text import printable
 from persv.store.audit_filter import AuditFilter, conditions, unindexed
 from persv.store.chain import Chain, Head, Link
 from persv.store.database import Database
 from persv.store.schema import audit
 from persv.store.state import State
 from persv.store.vault import Vault
-from persv.text import printable
 
 HEAD = "audit-head"
 BATCH = 5000  # records to a transaction, so that no reader or writer is held up

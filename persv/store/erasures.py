@@ -12,10 +12,10 @@ from sqlalchemy import delete, func, insert, select, update
 from persv import clock
 from persv.access.lockouts import Scope
 from persv.errors import PersvError
+from persv.formats.whole_files import give_to_owner, sync_folder
 from persv.store.database import Database
 from persv.store.schema import enrolments, erasures, heard, lockouts, people
 from persv.store.vault import Vault
-from persv.whole_files import give_to_owner, sync_folder
 
 PERSONAL_SCOPES = Scope.DOOR, Scope.PHONE
 NO_VOICE = {"voice_quality": None, "voice_used_at": None}

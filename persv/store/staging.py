@@ -13,9 +13,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from persv.errors import PersvError
+from persv.formats.whole_files import give_to_owner, sync_folder, write_whole
 from persv.store.sqlite import files_of
 from persv.store.store import DATABASE, Store
-from persv.whole_files import give_to_owner, sync_folder, write_whole
 
 GATHERING, READY = "staging.part", "staging.ready"
 TOKEN = "staging-token"  # the name of a file among them, and of a value in the database

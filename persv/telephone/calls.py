@@ -17,7 +17,7 @@ from persv.telephone.line import TelephoneLine
 from persv.telephone.messages import Ringing
 from persv.telephone.monitor import Metrics
 from persv.telephone.turns import SharedVoices
-from persv.visit import Visit
+from persv.visits.visit import Visit
 
 REFUSAL_LOG_SECONDS = 1  # between lines with one reason; the metric counts them all
 MAX_NUMBER_LOGGED = 32

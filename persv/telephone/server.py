@@ -12,11 +12,11 @@ from ipaddress import ip_address
 
 import structlog
 
+from persv.doors.at_site import open_door
 from persv.errors import PersvError
 from persv.prompts import Prompts
 from persv.settings.telephone import Address, Network, TelephoneSettings
 from persv.site import Site
-from persv.site_doors import open_door
 from persv.telephone.admission import Routes
 from persv.telephone.audiosocket import AudioSocketTrunk
 from persv.telephone.calls import Calls

@@ -21,18 +21,18 @@ from persv.access.messages import (
     Verified,
 )
 from persv.access.people import Enrolee
-from persv.documents import read_document
 from persv.doors import SimulatedDoor
-from persv.explanations import describe
+from persv.formats.documents import read_document
+from persv.formats.text import printable
 from persv.lines.playback import PlaybackLine
 from persv.lines.script import Script
 from persv.prompts import Prompts
-from persv.reasons import REFUSALS
 from persv.site import Site
-from persv.text import printable
 from persv.verdict import Channel, Outcome
-from persv.visit import Visit
+from persv.visits.visit import Visit
 from persv.voices import Voices
+from persv.wording.records import REFUSALS
+from persv.wording.verdicts import describe
 
 
 def play_call(

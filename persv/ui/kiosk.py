@@ -14,15 +14,15 @@ from persv.access.people import Enrolee
 from persv.access.phrases import Phrase
 from persv.access.records import Entry, Topic
 from persv.doors import Door, SimulatedDoor
+from persv.doors.at_site import open_door
 from persv.errors import PersvError
 from persv.lines.keyboard import Keyboard
 from persv.lines.microphone import MicrophoneLine
 from persv.prompts import Prompts
 from persv.site import Site
-from persv.site_doors import open_door
 from persv.ui.progress import progress_bar
 from persv.ui.screen import Screen
-from persv.visit import DoorFailure, Visit
+from persv.visits.visit import DoorFailure, Visit
 from persv.voices import Voices
 
 FRAMES_PER_SECOND = 10

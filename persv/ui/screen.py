@@ -13,8 +13,8 @@ from persv.access.dialogue import FAREWELLS
 from persv.access.messages import Action, AwaitKey, Event, Key, Listen, Say, Spoke
 from persv.access.phrases import Label, Phrase
 from persv.arrays import Floats
+from persv.formats.text import printable
 from persv.prompts import Prompts
-from persv.text import printable
 from persv.ui.glyphs import CROSS, TICK, large
 
 METER_CELLS = 40

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from persv.access.records import Entry, Topic
-from persv.advice import advise
+from persv.wording.advice import advise
 from sql import sql
 
 

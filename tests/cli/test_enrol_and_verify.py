@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from calls import enrolment_answers
-from persv.tables import write_table
+from persv.formats.tables import write_table
 from speech import Speaker, save
 from sql import attempts
 

@@ -11,7 +11,7 @@ import soundfile
 
 from mishaps import MISHAPS
 from persv.audio import RATE
-from persv.tables import read_table, write_table
+from persv.formats.tables import read_table, write_table
 from speech import Speaker, save
 
 ENROLMENT = ["01234", "56789", "97531", "86420", "30517", "92648", "48193"]

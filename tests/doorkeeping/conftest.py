@@ -6,9 +6,9 @@ from persv.access.attempts import Attempt
 from persv.access.credentials import Kind
 from persv.access.entrance import Entrance
 from persv.access.messages import CheckCode
-from persv.doorkeeper import Doorkeeper
 from persv.site import CONFIG, Site
 from persv.verdict import Channel, Reason, Verdict
+from persv.visits.doorkeeper import Doorkeeper
 
 
 @pytest.fixture

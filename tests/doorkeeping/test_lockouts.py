@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 from persv.access.credentials import Kind
 from persv.access.entrance import Entrance
 from persv.access.records import Topic
-from persv.doorkeeper import Doorkeeper
 from persv.site import Site
 from persv.verdict import Channel, Reason
+from persv.visits.doorkeeper import Doorkeeper
 from sql import records
 
 WRONG = Reason.OTHER_VOICE

@@ -2,8 +2,8 @@ from datetime import UTC, date, datetime, timedelta
 
 from persv.access.attempts import Attempt
 from persv.access.entrance import Entrance
-from persv.doorkeeper import Doorkeeper
 from persv.verdict import Channel, Reason, Verdict
+from persv.visits.doorkeeper import Doorkeeper
 
 
 def office_hours(office):

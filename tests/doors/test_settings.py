@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from persv.documents import read_document
 from persv.errors import PersvError
+from persv.formats.documents import read_document
 from persv.settings import Settings
 from persv.settings.doors import DoorSettings
 from persv.settings.events import EventSettings

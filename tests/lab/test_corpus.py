@@ -2,10 +2,10 @@ from pathlib import Path
 
 import numpy as np
 
+from persv.formats.tables import write_table
 from persv.lab.corpus import Recording, held_back_speakers, read_recordings
 from persv.lab.lexicon import Lexicon
 from persv.lab.progress import silently
-from persv.tables import write_table
 from speech import save
 
 

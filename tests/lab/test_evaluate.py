@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from persv.engine.recipes import RECIPES
+from persv.formats.tables import read_table, write_table
 from persv.lab.evaluate import Result, summarise
-from persv.tables import read_table, write_table
 from persv.verdict import Reason, Verdict
 from speech import Speaker, save
 

@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 from persv.cli import main
 from persv.engine.recipes import RECIPES
+from persv.formats.tables import read_table, write_table
 from persv.lab import train_segmenter
-from persv.tables import read_table, write_table
 from speech import DIGIT_WORDS, Speaker, clips, join, save
 
 COLUMNS = ("file", "speaker", "sex", "text")

@@ -10,9 +10,9 @@ from persv.access.lockouts import Scope
 from persv.access.messages import CheckCode
 from persv.access.people import Person
 from persv.access.refusals import Refusal
-from persv.doorkeeper import Doorkeeper
 from persv.office.directory import matching
 from persv.verdict import Channel
+from persv.visits.doorkeeper import Doorkeeper
 
 PEOPLE = [Person("0042", "Zoë Müller-Weiß", "17"), Person("ls", "Łukasz Sørensen", "5"), Person("c", "Алёна", "6")]
 

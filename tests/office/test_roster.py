@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from persv.access.people import Person, checked_name
 from persv.errors import PersvError
+from persv.formats.tables import write_spreadsheet
 from persv.office import Office, roster_file
 from persv.office.roster_file import COLUMNS, cells_of, read_roster
 from persv.office.roster_plan import Planner
 from persv.store.audit_check import check_trail
-from persv.tables import write_spreadsheet
 from sql import records
 
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from persv.engine.calibration import FALSE_ACCEPTS, FIRST_TRY_SHARE
 from persv.errors import PersvError
-from persv.explanations import EXPLANATIONS
 from persv.lab.evaluate import LABELS, Result
 from persv.lab.report import charts
 from persv.lab.report.measures import BAND_RATES, FALSE_ACCEPT_RATES, Discrimination, Errors, Measures
 from persv.lab.report.rendering import render
 from persv.lab.resampling import MIN_SPEAKERS, RESAMPLES
 from persv.models.error_rates import TARGET_PRIOR
+from persv.wording.verdicts import EXPLANATIONS
 
 KINDS = {  # label: name, colour
     "target": ("True speakers", charts.COLOURS[0]),

@@ -4,7 +4,7 @@ from math import floor, isfinite, log10
 
 import jinja2
 
-from persv.text import printable
+from persv.formats.text import printable
 
 _templates = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),

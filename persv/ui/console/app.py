@@ -9,9 +9,9 @@ from textual import events
 from textual.app import App
 
 from persv import clock
+from persv.formats.text import printable
 from persv.office import Office
 from persv.site import Site
-from persv.text import printable
 from persv.ui.console.background import Loader
 from persv.ui.console.dialogs import Dialog
 from persv.ui.console.frame import Frame

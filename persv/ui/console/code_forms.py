@@ -5,9 +5,9 @@ from datetime import datetime
 from rich.align import Align
 
 from persv.access.credentials import Kind
+from persv.formats.text import counted
 from persv.office.credentials import spaced
 from persv.office.directory import Summary
-from persv.text import counted
 from persv.ui.console.dialogs import Notice
 from persv.ui.console.fields import Choice, Field, Line
 from persv.ui.console.forms import Answers, Question

@@ -11,10 +11,10 @@ from rich.text import Text
 from persv.access.credentials import Kind
 from persv.access.people import Person
 from persv.errors import PersvError
+from persv.formats.text import counted
 from persv.office.roster_file import COLUMNS
 from persv.office.roster_plan import Plan
 from persv.store import AuditFilter
-from persv.text import counted
 from persv.ui.console.background import Job
 from persv.ui.console.fields import Choice, Line, Tick
 from persv.ui.console.forms import Answers, Question

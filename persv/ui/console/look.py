@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 from textual.theme import Theme
 
-from persv.text import printable
+from persv.formats.text import printable
 
 GOOD, WARN, BAD, QUIET, ACCENT = "#5fd787", "#ffd75f", "#ff8787", "#9e9e9e", "#5fafff"
 THEME = Theme(

@@ -11,9 +11,9 @@ from persv.access.lockouts import Scope, Strikes
 from persv.access.people import Person, Quality
 from persv.access.refusals import Refusal
 from persv.office.directory import ACTIVE, Held, Summary, state_of
-from persv.reasons import REFUSALS, enrolment_words
 from persv.ui.console.look import BAD, GOOD, QUIET, WARN, facts, plain
 from persv.ui.console.session import Session
+from persv.wording.records import REFUSALS, enrolment_words
 
 QUALITIES = {
     Quality.GOOD: (GOOD, ""),

@@ -3,13 +3,13 @@
 from rich.table import Table
 from rich.text import Text
 
-from persv import reasons
 from persv.access.records import Record, Topic
-from persv.advice import advise
 from persv.clock import show_second
 from persv.ui.console.look import ACCENT, BAD, GOOD, QUIET, WARN, Words, facts, plain, sentence
 from persv.ui.console.session import Session
 from persv.verdict import Channel, Reason
+from persv.wording import records as reasons
+from persv.wording.advice import advise
 
 GAUGE_WIDTH = 31
 GAUGE_REACH = 10  # points of score on either side of the threshold

@@ -10,8 +10,8 @@ from textual.screen import Screen
 
 from persv import clock
 from persv.errors import PersvError
+from persv.formats.text import printable
 from persv.office import Office
-from persv.text import printable
 from persv.ui.console.forms import Answers, Form, Question
 from persv.ui.console.look import QUIET, plain
 from persv.ui.console.watch import Snapshot, Watch

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from persv.access.people import Person
 from persv.access.records import Record, Topic
 from persv.access.rules import Group
+from persv.formats.text import folded
 from persv.office import Office, shell_operator
 from persv.office.doors import DoorState
 from persv.site import Site
 from persv.store import AuditFilter
 from persv.store.people import FEW
-from persv.text import folded
 
 CHANGES_TO_PEOPLE = Topic.PERSON, Topic.ENROLLED, Topic.RETENTION, Topic.RESTORE
 

@@ -7,11 +7,11 @@ from textual.binding import Binding, BindingType
 
 from persv.access.records import ALARMS, Record, Topic
 from persv.errors import PersvError
+from persv.formats.text import counted
 from persv.office.desk import spelled
 from persv.office.directory import matching
 from persv.store import AuditFilter
 from persv.store.audit_check import Findings, check_trail
-from persv.text import counted
 from persv.ui.console import file_forms
 from persv.ui.console.background import Job
 from persv.ui.console.dialogs import Notice

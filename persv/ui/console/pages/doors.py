@@ -9,13 +9,13 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from persv.office.doors import DoorState
-from persv.reasons import group_words
 from persv.site import CONFIG
 from persv.ui.console import door_forms
 from persv.ui.console.listing import Column, Listing
 from persv.ui.console.look import BAD, GOOD, QUIET, WARN, Words, facts, plain
 from persv.ui.console.pages.page import Page
 from persv.ui.console.session import Session
+from persv.wording.records import group_words
 
 PROOF = {True: "the voice and a PIN", False: "the voice alone"}
 WIRING = {

@@ -10,8 +10,8 @@ from textual.containers import Horizontal
 from textual.widgets import Label
 
 from persv.access.people import Person, Quality
+from persv.formats.text import counted
 from persv.office.directory import ACTIVE, matching, state_of
-from persv.text import counted
 from persv.ui.console import file_forms, person_forms, person_words
 from persv.ui.console.fields import Choice, text_box
 from persv.ui.console.forms import Question

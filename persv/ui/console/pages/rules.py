@@ -12,11 +12,11 @@ from textual.binding import Binding, BindingType
 from persv import clock
 from persv.access.hours import Hours
 from persv.access.rules import Group
-from persv.reasons import group_words
 from persv.ui.console import rule_forms
 from persv.ui.console.listing import Column, Listing
 from persv.ui.console.pages.page import Page
 from persv.ui.console.session import Session
+from persv.wording.records import group_words
 
 
 @dataclass(frozen=True)

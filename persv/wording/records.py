@@ -5,8 +5,8 @@ from persv.access.people import Person
 from persv.access.records import Record, Topic
 from persv.access.refusals import Refusal
 from persv.access.rules import Group
-from persv.explanations import EXPLANATIONS
 from persv.verdict import Reason
+from persv.wording.verdicts import EXPLANATIONS
 
 REFUSALS: dict[str, str] = {
     Refusal.NOT_ENROLLED: "they have not enrolled",

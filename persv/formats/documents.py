@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_
 from pydantic_core import ErrorDetails
 
 from persv.errors import PersvError
-from persv.text import read_text
+from persv.formats.text import read_text
 
 MAX_BYTES = 100_000
 MAX_DEPTH = 8

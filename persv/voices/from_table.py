@@ -8,10 +8,10 @@ from unicodedata import normalize
 from persv.access.people import Enrolee
 from persv.audio.files import read_audio
 from persv.errors import PersvError
-from persv.explanations import EXPLANATIONS
-from persv.tables import Row, read_table
+from persv.formats.tables import Row, read_table
 from persv.verdict import Reason
 from persv.voices import Take, Voices
+from persv.wording.verdicts import EXPLANATIONS
 
 MAX_RECORDINGS = 100
 

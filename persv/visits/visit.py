@@ -34,13 +34,13 @@ from persv.access.messages import (
 from persv.access.people import Enrolee
 from persv.access.phrases import Phrase
 from persv.access.refusals import Refusal
-from persv.doorkeeper import Doorkeeper
 from persv.doors import Door, SimulatedDoor
 from persv.errors import PersvError
 from persv.lines import Line
-from persv.listening import listen
 from persv.site import Site
 from persv.verdict import Outcome, Reason, Verdict
+from persv.visits.doorkeeper import Doorkeeper
+from persv.visits.listening import listen
 from persv.voices import Take, Voices
 
 Observer = Callable[[Action | Event], None]

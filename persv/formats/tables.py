@@ -11,7 +11,7 @@ from typing import IO
 from unicodedata import normalize
 
 from persv.errors import PersvError
-from persv.text import folded, parse_digits, read_text
+from persv.formats.text import folded, parse_digits, read_text
 
 MAX_BYTES = 50_000_000
 MAX_LINES_ABOVE_HEADER = 20

@@ -1,0 +1,1 @@
+"""Verdicts, records and advice in words, for the operator. A visitor is told less."""
