@@ -74,6 +74,7 @@ class Driver:
     async def see(self, *texts):
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not all(text in self.text for text in texts):
+            assert self.app.return_code is None, "the console has ended"
             assert time.monotonic() < deadline, f"{texts} is not on:\n" + "\n".join(self.lines)
             await self.pilot.pause(0.02)
 

@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, TypeVar
 
-from textual.dom import DOMNode
+from textual.app import ScreenStackError
+from textual.dom import DOMNode, NoScreen
 from textual.widgets import ProgressBar, Static
 
 from persv.errors import PersvError
@@ -41,6 +42,8 @@ class Loader(Generic[T]):
                 else:
                     self._show(result)
                     self._report("")
+        except (NoScreen, ScreenStackError):
+            pass  # the console locked or quit during the read, and its widgets are being taken down
         finally:
             self.reading = False
 

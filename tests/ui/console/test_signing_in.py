@@ -1,8 +1,10 @@
 import pytest
+from textual.widgets import Static
 
 from persv.access.records import Entry, Topic
 from persv.office import Office
 from persv.site import Site
+from persv.ui.console.background import Loader
 from piloting import ASYNC, OPERATOR, PASSWORD, console
 
 pytestmark = ASYNC
@@ -89,3 +91,14 @@ async def test_a_crash_report_holds_no_password(site, monkeypatch, capsys):
     report = "".join(capsys.readouterr())
     assert "ZeroDivisionError" in report
     assert PASSWORD not in report
+
+
+async def test_a_read_that_ends_as_its_page_is_taken_down_does_not_crash_the_console(site):
+    async with console(site) as screen:
+        removed = Static()
+        await screen.app.screen.mount(removed)
+        await removed.remove()
+        loader = Loader(screen.app, lambda: None, lambda found: removed.screen, print)
+        loader.request()
+        await screen.settle()
+        assert (loader.reading, screen.app.return_code) == (False, None)
