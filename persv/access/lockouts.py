@@ -18,6 +18,14 @@ class Scope(StrEnum):
     CONSOLE = "console"  # an operator's
 
 
+PERSONAL_SCOPES = Scope.DOOR, Scope.PHONE
+
+
+def scopes_of(remote: bool) -> tuple[Scope, Scope]:
+    """Where a visitor's failures count: against the person, and against the door."""
+    return (Scope.PHONE, Scope.PHONE_PAUSE) if remote else (Scope.DOOR, Scope.DOOR_PAUSE)
+
+
 @dataclass(frozen=True)
 class Strikes:
     scope: Scope

@@ -4,7 +4,8 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -48,6 +49,14 @@ class Row:
 
     def digits(self, column: str) -> str:
         return parse_digits(self[column], f"{self.where}: {column}")
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Adds the table's line to an error."""
+        try:
+            yield
+        except PersvError as error:
+            raise PersvError(f"{self.where}: {error}") from error
 
 
 @dataclass(frozen=True)

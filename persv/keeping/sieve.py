@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 
+from persv.access.lockouts import PERSONAL_SCOPES
 from persv.keeping.rows import Batch, Row
 from persv.store import schema
-from persv.store.erasures import PERSONAL_SCOPES, Erasure, Erasures
+from persv.store.erasures import Erasure, Erasures
 
 FRESH_IDS = range(2**32, 2**52)
 

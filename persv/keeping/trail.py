@@ -24,7 +24,7 @@ SKIP = 1_000_000
 class Trail:
     def __init__(self, present: Present, archive: Archive, spool: IO[bytes]) -> None:
         """`spool` holds the later records while the tables are replaced."""
-        self._present, self._store, self._spool = present, present.store, spool
+        self._store, self._spool = present.store, spool
         self._backup_head = self._store.audit.chain.read_head(archive.manifest.head)
         self._head = present.read(self._store.audit.head)
         self._last = self._backup_last = Link.parse(archive.manifest.last_record)  # of the trail that will stand

@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, TypeVar
@@ -11,7 +10,7 @@ from typing import Protocol, TypeVar
 from persv.arrays import Floats
 from persv.audio.files import read_audio
 from persv.errors import PersvError
-from persv.formats.tables import Row, read_table
+from persv.formats.tables import read_table
 from persv.lab.lexicon import Lexicon
 from persv.lab.progress import Track
 
@@ -49,20 +48,11 @@ def read_recordings(table: Path, track: Track) -> list[Recording]:
         if (sex := SEXES.get(row["sex"].lower())) is None:
             raise PersvError(f"{row.where}: sex is {row['sex']!r}; it must be m, f or empty")
         file = row.path("file")
-        with blaming(row):
+        with row.blamed():
             recordings.append(Recording(file, row["speaker"], sex, words, read_audio(file)))
     if not recordings:
         raise PersvError(f"{table} lists no recordings")
     return recordings
-
-
-@contextmanager
-def blaming(row: Row) -> Iterator[None]:
-    """Adds the table's line to an error."""
-    try:
-        yield
-    except PersvError as error:
-        raise PersvError(f"{row.where}: {error}") from error
 
 
 def held_back_speakers(recordings: Sequence[Recording], lexicon: Lexicon) -> set[str]:

@@ -13,7 +13,6 @@ from persv.audio.files import read_audio
 from persv.engine import Engine, Reading, Voiceprint
 from persv.errors import PersvError
 from persv.formats.tables import Row, read_table
-from persv.lab.corpus import blaming
 from persv.lab.progress import Track, silently
 from persv.models.error_rates import equal_error_rate, false_rejects_at
 from persv.verdict import Channel, Outcome, Reason, Verdict
@@ -114,5 +113,5 @@ def _speakers(trials: Sequence[Row]) -> list[str]:
 
 def _read(engine: Engine, row: Row, column: str) -> Reading:
     file, digits = row.path("file"), row.digits(column)
-    with blaming(row):
+    with row.blamed():
         return engine.read(read_audio(file), digits)

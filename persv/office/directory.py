@@ -6,7 +6,7 @@ from datetime import datetime
 
 from persv import clock
 from persv.access.credentials import Kind
-from persv.access.lockouts import Scope, Strikes
+from persv.access.lockouts import PERSONAL_SCOPES, Strikes, scopes_of
 from persv.access.people import Person
 from persv.access.records import Record, Topic
 from persv.access.refusals import Refusal
@@ -70,7 +70,7 @@ class Directory:
         with store.transaction(writes=False):
             person, history = store.people.get(person_id), store.people.history(person_id)
             held = [Held(each.kind, each.issued_at, each.expires_at) for each in store.credentials.of(person_id)]
-            strikes = [store.lockouts.of(scope, person_id) for scope in (Scope.DOOR, Scope.PHONE)]
+            strikes = [store.lockouts.of(scope, person_id) for scope in PERSONAL_SCOPES]
             latest = store.audit.latest(AuditFilter([Topic.ATTEMPT], person_id), attempts)
         own = [record for record in latest if record.at >= history.added_at]  # not an earlier holder's of the ID
         return Summary(person, state_of(person), history, held, [each for each in strikes if each.failures], own)
@@ -94,7 +94,7 @@ class Directory:
             moment = at or clock.now()
             expiries = {each.kind: each.expires_at for each in store.credentials.of(person_id)}
             valid = {kind for kind, end in expiries.items() if end is None or (trusted and trusted < end)}
-            own, pause = (Scope.PHONE, Scope.PHONE_PAUSE) if by_phone else (Scope.DOOR, Scope.DOOR_PAUSE)
+            own, pause = scopes_of(by_phone)
             pin = settings.telephone.pin if by_phone else entrance.pin
             if store.lockouts.of(own, person_id).locked(moment):
                 found.append(Refusal.LOCKED_OUT)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import tzinfo
 from typing import Any
 
-from persv.access.lockouts import Scope
+from persv.access.lockouts import PERSONAL_SCOPES
 from persv.access.people import Person, new_person, random_keypad
 from persv.access.records import Topic
 from persv.access.rules import DEFAULT_GROUP
@@ -64,7 +64,7 @@ class PeopleDesk(Desk):
         """Forget their failures, at the door and by phone. False if they had none."""
         with self._store.transaction():
             self._store.people.get(person_id)
-            released = self._store.lockouts.clear(person_id, Scope.DOOR, Scope.PHONE)
+            released = self._store.lockouts.clear(person_id, *PERSONAL_SCOPES)
             if released:
                 self._record(Topic.RELEASED, "failures forgotten", person_id)
         return released

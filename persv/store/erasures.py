@@ -10,14 +10,13 @@ from typing import NamedTuple
 from sqlalchemy import delete, func, insert, select, update
 
 from persv import clock
-from persv.access.lockouts import Scope
+from persv.access.lockouts import PERSONAL_SCOPES
 from persv.errors import PersvError
 from persv.formats.whole_files import give_to_owner, sync_folder
 from persv.store.database import Database
 from persv.store.schema import enrolments, erasures, heard, lockouts, people
 from persv.store.vault import Vault
 
-PERSONAL_SCOPES = Scope.DOOR, Scope.PHONE
 NO_VOICE = {"voice_quality": None, "voice_used_at": None}
 _WHO = select(people.c.id, people.c.added_at, enrolments.c.enrolled_at).select_from(people.outerjoin(enrolments))
 

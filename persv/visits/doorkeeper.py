@@ -7,7 +7,7 @@ from persv import clock
 from persv.access.attempts import Attempt
 from persv.access.credentials import Kind
 from persv.access.entrance import Entrance
-from persv.access.lockouts import Scope, Strikes
+from persv.access.lockouts import Strikes, scopes_of
 from persv.access.messages import CheckCode, CodeChecked, Decided
 from persv.access.records import Entry, Topic
 from persv.access.refusals import Refusal
@@ -25,8 +25,7 @@ class Doorkeeper:
         self._zone = site.settings.zone
         self._entrance = entrance
         self._entry = Entry(Topic.ATTEMPT, door=entrance.door, channel=channel, played=played)
-        self._scope = Scope.PHONE if entrance.remote else Scope.DOOR
-        self._pause_scope = Scope.PHONE_PAUSE if entrance.remote else Scope.DOOR_PAUSE
+        self._scope, self._pause_scope = scopes_of(entrance.remote)
         self._backoff = site.backoff
         door_failures = site.settings.lockout.door_failures
         self._door_backoff = replace(site.backoff, free_failures=door_failures, longest_delay=LONGEST_PAUSE)

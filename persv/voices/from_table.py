@@ -48,7 +48,5 @@ def enrol_from_table(voices: Voices, enrolee: Enrolee, table: Path, consent: str
 
 def _read(voices: Voices, row: Row) -> Take:
     path, digits = row.path("file"), row.digits("text")
-    try:
+    with row.blamed():
         return voices.read(read_audio(path), digits)
-    except PersvError as error:
-        raise PersvError(f"{row.where}: {error}") from error

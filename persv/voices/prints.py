@@ -33,8 +33,8 @@ class Take:
     reading: Reading
 
     @classmethod
-    def read(cls, engine: Engine, samples: Floats, digits: str, named: bool) -> "Take":
-        return cls(samples, digits, named, engine.read(samples, digits, named, live=True))
+    def read(cls, engine: Engine, samples: Floats, digits: str, named: bool, live: bool = True) -> "Take":
+        return cls(samples, digits, named, engine.read(samples, digits, named, live))
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class PrintKeeper:
 
     def takes(self, enrolment: Enrolment) -> list[Take]:
         return [
-            Take.read(self._engine, _from_flac(recording.audio), recording.digits, enrolment.named)
+            Take.read(self._engine, _from_flac(recording.audio), recording.digits, enrolment.named, live=False)
             for recording in self._store.enrolments.recordings(enrolment)
         ]
 

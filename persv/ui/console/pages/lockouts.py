@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from persv import clock
-from persv.access.lockouts import Scope, Strikes
+from persv.access.lockouts import PERSONAL_SCOPES, Scope, Strikes
 from persv.access.people import Person
 from persv.office.doors import PAUSES
 from persv.ui.console import person_forms
@@ -76,7 +76,7 @@ class Lockouts(Page[list[Strikes]]):
 
     def _person(self) -> Person | None:
         strikes = self._list.current
-        own = strikes and strikes.scope in (Scope.DOOR, Scope.PHONE)
+        own = strikes and strikes.scope in PERSONAL_SCOPES
         return self.session.seen.people.get(strikes.subject) if strikes and own else None
 
     def _who(self, strikes: Strikes) -> Text:
